@@ -1,0 +1,1 @@
+"""Routes, tokens and the web page."""

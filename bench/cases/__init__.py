@@ -1,0 +1,1 @@
+"""One module for each thing that is timed; each defines `CASES`."""

@@ -1,0 +1,1 @@
+"""Commands; the one place where the parts are wired together."""

@@ -1,0 +1,1 @@
+"""One file an analysis: its parameters, its run and its figures."""

@@ -1,0 +1,43 @@
+"""A finished diffusion map as the input of another analysis."""
+
+from collections.abc import Sequence
+
+from attractory.analyses.seam import Context
+from attractory.analyses.selection import Selection
+from attractory.analyses.series import Series, load_series
+from attractory.core.errors import InputError
+from attractory.formats.dataset import Columns
+from attractory.formats.saved import Saved
+
+FIRST_COORDINATE = 2
+EMBEDDINGS = ("diffusion-map", "explore")
+
+
+def embedding_in(saved: Saved) -> Saved:
+    """The diffusion map that this result is, or holds as a part."""
+    return saved.part("diffusion_map") if "diffusion_map" in saved.parts else saved
+
+
+def coordinates_of(embedding: Saved, numbers: Sequence[int] | None = None) -> Series:
+    """The coordinates ξ_k with these k, or all of them. Outliers are missing rows."""
+    held = embedding.arrays["embedding"]
+    there = range(FIRST_COORDINATE, FIRST_COORDINATE + held.shape[1])
+    numbers = there if numbers is None else numbers
+    if not set(numbers) <= set(there):
+        raise InputError(
+            "unknown_coordinate",
+            f"The diffusion map has coordinates {there[0]} to {there[-1]}, so coordinates "
+            f"cannot be {list(numbers)}.",
+        )
+    return Series(
+        held[:, [number - FIRST_COORDINATE for number in numbers]],
+        embedding.timeline.without(embedding.arrays["outlier"]),
+        Columns(len(numbers), tuple(f"ξ{number}" for number in numbers)),
+        (),
+    )
+
+
+def rows_behind(saved: Saved, context: Context) -> Series:
+    """The dataset's rows that a result was computed from, selected as they were then."""
+    selection = Selection(**{name: saved.parameters[name] for name in Selection.model_fields})
+    return load_series(context.dataset(saved.parameters["input"]), selection)

@@ -1,0 +1,1 @@
+"""Synthetic flows with known answers, for the demo, the tests and the benchmarks."""

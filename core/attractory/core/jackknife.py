@@ -1,0 +1,27 @@
+"""95% intervals from leaving out one stretch of the record at a time."""
+
+import numpy as np
+import scipy
+
+from attractory.core.arrays import Floats
+from attractory.core.results import Estimate
+
+BLOCKS = 20
+
+
+def half_width(left_out: Floats) -> float:
+    """Half the 95% interval, from the statistic computed without each block in turn."""
+    blocks = len(left_out)
+    error = np.sqrt((blocks - 1) * np.var(left_out))
+    return float(scipy.special.stdtrit(blocks - 1, 0.975) * error)
+
+
+def estimate(value: float, left_out: Floats, unit: str) -> Estimate:
+    half = half_width(left_out)
+    return Estimate(float(value), float(value - half), float(value + half), unit)
+
+
+def positive_estimate(value: float, left_out: Floats, unit: str) -> Estimate:
+    """The interval is even in the logarithm, so it never reaches zero."""
+    factor = np.exp(half_width(np.log(left_out)))
+    return Estimate(float(value), float(value / factor), float(value * factor), unit)

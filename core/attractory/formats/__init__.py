@@ -1,0 +1,1 @@
+"""Lab files to datasets, and results to files."""

@@ -1,0 +1,56 @@
+"""Draws a result's figures in the house style."""
+
+import io
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, Literal
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+
+from attractory.analyses.drawing import COLOURS
+from attractory.analyses.seam import Plot
+from attractory.formats.saved import Saved
+
+type ImageFormat = Literal["png", "svg", "pdf"]
+
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "figure.figsize": (7.0, 4.2),
+    "font.size": 9.5,
+    "image.cmap": "viridis",
+    "legend.frameon": False,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4.5,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 200,
+    "svg.hashsalt": "attractory",
+}
+
+
+def render(plot: Plot, saved: Saved, format: ImageFormat) -> bytes:
+    with matplotlib.rc_context(STYLE):
+        figure = Figure()
+        plot.draw(figure, _without_mathtext(saved))
+        image = io.BytesIO()
+        figure.savefig(image, format=format)
+    return image.getvalue()
+
+
+def _without_mathtext(held: Any) -> Any:
+    """Matplotlib reads text between dollar signs as a formula; users' names must stay text."""
+    match held:
+        case str():
+            return held.replace("$", r"\$")
+        case list() | tuple():
+            return type(held)(map(_without_mathtext, held))
+        case dict():
+            return {key: _without_mathtext(item) for key, item in held.items()}
+        case _ if is_dataclass(held) and not isinstance(held, type):
+            changed = {f.name: _without_mathtext(getattr(held, f.name)) for f in fields(held)}
+            return replace(held, **changed)
+    return held

@@ -1,0 +1,1 @@
+"""Tables, every change of a job's state, and stored files."""

@@ -1,0 +1,1 @@
+"""Runs jobs in supervised child processes, locally or under Celery."""
