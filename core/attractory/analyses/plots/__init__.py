@@ -1,0 +1,1 @@
+"""Figures too long to sit beside their analysis."""
