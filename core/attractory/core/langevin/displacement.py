@@ -1,0 +1,81 @@
+"""How far a signal moves in a lag: the mean and the variance, with their jackknife replicas."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.jackknife import BLOCKS
+
+LADDER = np.unique(np.rint(np.sqrt(2) ** np.arange(62)).astype(np.int64))
+LEAST_STRETCHES = 8
+LEAST_BLOCKS = 4
+
+
+@dataclass(frozen=True)
+class Displacements:
+    """Lags, times and rates are in rows.
+
+    `drifts` and `variances` have the whole record first, then one entry for each block left out.
+    `variances` is (1 + blocks, lags), about the drift.
+    """
+
+    lags: Ints
+    pairs: Floats
+    mean: Floats
+    drifts: Floats
+    variances: Floats
+
+    @property
+    def variance(self) -> Floats:
+        return np.asarray(self.variances[0])
+
+    @property
+    def stretches(self) -> Floats:
+        """About how many pairs do not overlap, and so how well each variance is known."""
+        return self.pairs / self.lags
+
+    def at(self, chosen: slice | Bools) -> Self:
+        return replace(
+            self,
+            lags=self.lags[chosen],
+            pairs=self.pairs[chosen],
+            mean=self.mean[chosen],
+            variances=self.variances[:, chosen],
+        )
+
+
+def displacements(x: Floats, spans: Ints, blocks: int = BLOCKS) -> Displacements:
+    """E[Δx] and Var[Δx] at lags √2 apart, pairing rows only within the spans (first, end).
+
+    The lags go as far as the spans hold eight stretches of that length.
+    """
+    from attractory.core.langevin.kernels import displacement_sums
+
+    lengths = spans[:, 1] - spans[:, 0]
+    steps = int((lengths - 1).sum())
+    shift = float((x[spans[:, 1] - 1] - x[spans[:, 0]]).sum() / steps)
+    lags = LADDER[: np.searchsorted(LADDER, lengths.max())]
+    sums = displacement_sums(x, spans, _block_edges(spans, min(blocks, steps)), lags, shift)
+    whole = sums.sum(axis=1, keepdims=True)
+    sums = np.concatenate([whole, whole - sums], axis=1)
+    # A lag whose pairs mostly lie in one block has no jackknife.
+    enough = (whole[0, 0] >= LEAST_STRETCHES * lags) & (sums[0].min(axis=0) > whole[0, 0] / 2)
+    kept = max(int(np.logical_and.accumulate(enough).sum()), 1)
+    lags, (count, total, squares) = lags[:kept], sums[:, :, :kept]
+    extra = total[:, :1] / count[:, :1]
+    variances = (squares - 2 * extra * lags * total) / count + (extra * lags) ** 2
+    # Taking out a drift that was fitted to the same rows takes out some variance too.
+    variances = np.maximum(variances, 0) / (1 - lags / steps)
+    mean = total[0] / count[0] + shift * lags
+    return Displacements(lags, count[0], mean, shift + extra[:, 0], variances)
+
+
+def _block_edges(spans: Ints, blocks: int) -> Ints:
+    """Rows that cut the spans into blocks with equally many steps."""
+    steps = spans[:, 1] - spans[:, 0] - 1
+    done = np.cumsum(steps)
+    wanted = np.arange(blocks) * done[-1] // blocks
+    span = np.searchsorted(done, wanted, side="right")
+    return np.append(spans[span, 0] + wanted - (done - steps)[span], spans[-1, 1])

@@ -1,0 +1,55 @@
+"""The passes over every row."""
+
+import numpy as np
+from numba import njit
+
+from attractory.core.arrays import Floats, Ints
+
+TURN = 2 * np.pi
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def unwrapped(angle: Floats, spans: Ints, usual_step: float) -> Floats:
+    """Add whole turns so that each step within a span is within π of the usual one."""
+    result = np.full(len(angle), np.nan)
+    for span in range(len(spans)):
+        run, into = angle[spans[span, 0] : spans[span, 1]], result[spans[span, 0] :]
+        into[0], turns = run[0], 0.0
+        for j in range(len(run) - 1):
+            turns += np.rint((run[j] + usual_step - run[j + 1]) * (1 / TURN))
+            into[j + 1] = run[j + 1] + TURN * turns
+    return result
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+def displacement_sums(x: Floats, spans: Ints, edges: Ints, lags: Ints, shift: float) -> Floats:
+    """Σ 1, Σ d and Σ d² with d = x[j + s] − x[j] − s · shift, as (3, blocks, lags).
+
+    Both rows lie in one span, and the middle of the pair decides its block. Pairs that overlap
+    by over three quarters add next to nothing, so long lags take every (s / 4)-th, weighted.
+    """
+    sums = np.zeros((3, len(edges) - 1, len(lags)))
+    for block in range(len(edges) - 1):
+        inside = spans[(spans[:, 1] > edges[block]) & (spans[:, 0] < edges[block + 1])]
+        for k, lag in enumerate(lags):
+            stride = lag // 4 if lag >= 16 else 1
+            for span in range(len(inside)):
+                first = max(inside[span, 0], edges[block] - lag // 2)
+                end = min(inside[span, 1] - lag, edges[block + 1] - lag // 2)
+                first += -first % stride
+                if end <= first:
+                    continue
+                earlier, later = x[first:end], x[first + lag : end + lag]
+                count, total, squares = (end - first - 1) // stride + 1, 0.0, 0.0
+                if stride == 1:  # apart, so that it compiles to vector instructions
+                    for j in range(count):
+                        d = (later[j] - earlier[j]) - lag * shift
+                        total, squares = total + d, squares + d * d
+                else:
+                    for j in range(count):
+                        d = (later[j * stride] - earlier[j * stride]) - lag * shift
+                        total, squares = total + d, squares + d * d
+                sums[0, block, k] += stride * count
+                sums[1, block, k] += stride * total
+                sums[2, block, k] += stride * squares
+    return sums
