@@ -1,0 +1,218 @@
+"""Koopman analysis: the dynamics as a linear map on functions of the state."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from attractory.core import progress
+from attractory.core.arrays import Complexes, Floats, Ints
+from attractory.core.errors import InputError
+from attractory.core.linear.eigenmodes import Eigenmodes, eigenmodes
+from attractory.core.linear.forecast import advanced, skill
+from attractory.core.linear.pairs import (
+    BLOCK_ROWS,
+    Features,
+    moments,
+    require_pairs,
+    rows_with,
+    sampled,
+    whitening,
+)
+from attractory.core.linear.rotation import main_rotation, turn_per_row
+from attractory.core.modes import aliasing, as_modes
+from attractory.core.resampling import evenly_sampled
+from attractory.core.results import Array, Caveat, Mode, Value
+from attractory.core.threads import blocks
+from attractory.core.timeline import Timeline, as_series
+
+HELD_BACK = 0.2
+MOST_LEADS = 48
+DECAYED = 0.85
+LASTING = 0.5
+TURNED = np.pi / 2
+
+
+@dataclass(frozen=True)
+class Koopman:
+    """`rotating_eigenfunction` belongs to `rotation`; its phase grows with time."""
+
+    modes: Annotated[tuple[Mode, ...], Value("The modes, strongest first.")]
+    shares: Annotated[
+        Floats,
+        Value("The share of the variance that each mode explains alone.", dims=("koopman_mode",)),
+    ]
+    rotation: Annotated[Mode | None, Value("The mode of the main rotation, if there is one.")]
+    period: Annotated[float | None, Value("The period of the main rotation.", "{time}")]
+    lag: Annotated[int, Value("The rows between the two ends of a pair.")]
+    horizon: Annotated[int, Value("How many rows ahead the forecast reaches.")]
+    residual: Annotated[
+        float, Value("The map's error over one lag, from 0 (exact) to 1 (no better than the mean).")
+    ]
+    skill: Annotated[
+        float | None,
+        Value("The share of the held-back rows' variance that is forecast at the horizon."),
+    ]
+    eigenfunctions: Annotated[
+        Complexes, Array("Each mode's eigenfunction, of unit variance.", ("row", "koopman_mode"))
+    ]
+    shapes: Annotated[
+        Complexes, Array("Each mode's pattern in the data.", ("koopman_mode", "column"), "{data}")
+    ]
+    lead_time: Annotated[Floats, Array("How far ahead each forecast is.", ("lead",), "{time}")]
+    forecast: Annotated[
+        Floats, Array("The expected rows after the last usable one.", ("lead", "column"), "{data}")
+    ]
+    skill_by_lead: Annotated[Floats, Array("The skill at each lead time.", ("lead",))]
+    rotating_eigenfunction: Complexes | None
+    warnings: tuple[Caveat, ...]
+
+
+def koopman(
+    coordinates: ArrayLike,
+    timeline: Timeline | None = None,
+    *,
+    observed: ArrayLike | None = None,
+    lag: int | None = None,
+    horizon: int | None = None,
+    count: int | None = None,
+) -> Koopman:
+    """Solve F_{j+s} ≈ F_j K for F = (1, coordinates), and regress the rows on its eigenfunctions.
+
+    `coordinates` is rows × n, and `observed` (the coordinates if left out) is rows × columns.
+    The observed rows rank the modes, and show whether a complex mode is a true rotation.
+    """
+    coordinates, timeline = as_series(coordinates, timeline, least=4)
+    observed, timeline = as_series(coordinates if observed is None else observed, timeline, least=4)
+    for name, given in (("lag", lag), ("horizon", horizon), ("count", count)):
+        if given is not None and given < 1:
+            raise InputError("bad_parameter", f"{name} must be at least 1, not {given}.")
+    even = evenly_sampled(coordinates, timeline)
+    observed, timeline = evenly_sampled(observed, timeline).values, even.timeline
+    present = rows_with(timeline)
+    features, _ = _about_typical(even.values, present)
+    seen, typical = _about_typical(observed, present)
+
+    progress.report(0.0, "Fitting the Koopman operator")
+    lag = lag or _default_lag(features, timeline)
+    starts = rows_with(timeline, future=lag)
+    require_pairs(len(starts), coordinates.shape[1] + 2, lag)
+    early, late = np.split(starts, [round((1 - HELD_BACK) * len(starts))])
+    early_pairs = moments(features, early, (0, lag))
+    fit = eigenmodes(early_pairs + moments(features, late, (0, lag)))
+    if not fit.multipliers.size:
+        raise InputError("constant_data", "The coordinates never change, so they have no modes.")
+    early_sums = _sums(features, seen, early)
+    all_sums = early_sums + _sums(features, seen, late)
+    loadings, mean, variance = _regression(fit, all_sums)
+    fit, explained = fit.strongest_first(loadings)
+    shares = explained / (variance or 1.0)
+    turning = main_rotation(fit, shares, features, seen, timeline, lag)
+    modes = as_modes(fit.multipliers, lag * timeline.dt)
+
+    progress.report(0.6, "Forecasting")
+    horizon = horizon or _default_horizon(modes[turning or 0], timeline.dt, lag, len(late))
+    leads = np.unique(np.linspace(horizon, 0, MOST_LEADS, endpoint=False).round().clip(1)).astype(
+        int
+    )
+    early_fit = eigenmodes(early_pairs)
+    early_loadings, early_mean, _ = _regression(early_fit, early_sums)
+    skills = skill(
+        early_fit,
+        early_loadings,
+        features,
+        lambda rows: seen(rows) - early_mean,
+        timeline,
+        late[late >= early[-1] + lag],
+        leads,
+        lag,
+    )
+    listed = np.arange(min(count or len(modes), len(modes)))
+
+    def on_rows(chosen: Ints) -> Complexes:
+        functions = np.full((len(timeline), len(chosen)), complex(np.nan, np.nan), np.complex64)
+        some = fit.take(chosen)
+        for block in blocks(len(present), BLOCK_ROWS):
+            functions[present[block]] = some.at(features(present[block]))
+        return even.aligned(functions)
+
+    lasting = np.flatnonzero((np.abs(fit.multipliers) > LASTING) & (shares > 0.02))
+    fastest = np.abs(turn_per_row(fit.take(lasting), features, timeline)).max(initial=0)
+    warnings = even.warnings + aliasing([modes[n] for n in lasting], lag, fastest)
+    if np.isnan(skills[-1]):
+        message = (
+            f"The held-back end of the record has no unbroken stretch of {horizon:,} rows to test "
+            "the forecast on; use a shorter horizon."
+        )
+        warnings += (Caveat("no_skill", message),)
+    if turning is None:
+        message = (
+            "No Koopman mode is a rotation that stands above the noise, so there is no period."
+        )
+        warnings += (Caveat("no_koopman_rotation", message),)
+    return Koopman(
+        modes=modes[: len(listed)],
+        shares=shares[listed],
+        rotation=None if turning is None else modes[turning],
+        period=None if turning is None else 2 * np.pi / modes[turning].angular_frequency,
+        lag=lag,
+        horizon=horizon,
+        residual=fit.residual,
+        skill=None if np.isnan(skills[-1]) else float(skills[-1]),
+        eigenfunctions=on_rows(listed),
+        shapes=fit.vectors[listed] @ loadings,
+        lead_time=leads * timeline.dt,
+        forecast=typical + mean + advanced(fit, features(present[-1:]), leads / lag) @ loadings,
+        skill_by_lead=skills,
+        rotating_eigenfunction=None if turning is None else on_rows(np.array([turning]))[:, 0],
+        warnings=warnings,
+    )
+
+
+def _about_typical(values: Floats, present: Ints) -> tuple[Features, Floats]:
+    """Rows in float64 less a typical row, so that a large mean costs their sums no digits."""
+    typical = values[sampled(present, 64)].mean(axis=0, dtype=np.float64)
+    return (lambda rows: values[rows] - typical), typical
+
+
+def _sums(features: Features, observed: Features, rows: Ints) -> Floats:
+    """Σ (x, 1)ᵀ (z, |z|²) over the rows."""
+    size, width = features(rows[:0]).shape[1], observed(rows[:0]).shape[1]
+    sums = np.zeros((size + 1, width + 1))
+    for block in blocks(len(rows), max(32 * BLOCK_ROWS // width, 16)):
+        z = observed(rows[block])
+        sums[:-1, :-1] += features(rows[block]).T @ z
+        sums[-1, :-1] += np.ones(len(z)) @ z
+        sums[-1, -1] += np.vdot(z, z)
+    return sums
+
+
+def _regression(fit: Eigenmodes, sums: Floats) -> tuple[Floats, Floats, float]:
+    """B, z̄ and the total variance of z, for z − z̄ ≈ (x − x̄) B."""
+    means = sums / fit.pairs
+    mean, white = means[-1, :-1], whitening(fit.covariance)
+    loadings = white @ (white.T @ (means[:-1, :-1] - np.outer(fit.mean, mean)))
+    return loadings, mean, float(means[-1, -1] - mean @ mean)
+
+
+def _default_lag(features: Features, timeline: Timeline) -> int:
+    """The lag grows until every mode has decayed a little, or a lasting one makes a quarter turn."""
+    lag, longest = 1, max(int(timeline.paired(1).sum()) // 50, 1)
+    while lag < longest:
+        fit = eigenmodes(moments(features, sampled(rows_with(timeline, future=lag)), (0, lag)))
+        moduli, further = np.abs(fit.multipliers), lag + max(lag // 2, 1)
+        turn = np.abs(np.angle(fit.multipliers[moduli > LASTING])).max(initial=0)
+        too_few = 2 * timeline.paired(further).sum() < timeline.present.sum()
+        if moduli.max(initial=0) <= DECAYED or turn * further / lag > TURNED or too_few:
+            break
+        lag = further
+    return lag
+
+
+def _default_horizon(leading: Mode, dt: float, lag: int, held_back: int) -> int:
+    """The leading mode's decay time or its period, whichever is shorter, in whole lags."""
+    rate = max(
+        leading.decay_rate, leading.angular_frequency / (2 * np.pi), 1 / (held_back + 1) / dt
+    )
+    return lag * max(round(min(1 / (rate * dt), held_back / 2) / lag), 1)

@@ -1,0 +1,84 @@
+"""The least-squares map from features to their later values, in its eigenbasis."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from attractory.core.arrays import Complexes, Floats, Ints, with_fixed_signs
+from attractory.core.linear.pairs import Moments, whitening
+
+
+@dataclass(frozen=True)
+class Eigenmodes:
+    """φ = (x − mean) W + offset obeys φ_{j+s} ≈ λ φ_j, and x − mean = (φ − offset) V.
+
+    Each φ has unit variance. `covariance` is that of x, and `residual` is the root of the share
+    of the later features' variance, in whitened form, that the map leaves unexplained.
+    """
+
+    multipliers: Complexes
+    weights: Complexes
+    vectors: Complexes
+    mean: Floats
+    offset: Complexes
+    covariance: Floats
+    residual: float
+    pairs: int
+
+    def at(self, features: Floats) -> Complexes:
+        """The eigenfunctions, with shape (rows, modes)."""
+        interleaved = np.ascontiguousarray(self.weights).view(float)
+        return np.asarray(((features - self.mean) @ interleaved).view(complex) + self.offset)
+
+    def take(self, modes: Ints) -> Self:
+        return replace(
+            self,
+            multipliers=self.multipliers[modes],
+            weights=self.weights[:, modes],
+            vectors=self.vectors[modes],
+            offset=self.offset[modes],
+        )
+
+    def strongest_first(self, loadings: Floats) -> tuple[Self, Floats]:
+        """The modes in order of the variance of z ≈ x · loadings that each explains alone.
+
+        The size of a mode's term would not do: nearly parallel modes have huge terms that cancel.
+        A conjugate pair stays together, the positive frequency first.
+        """
+        with_features = self.weights.T @ self.covariance
+        explained = np.square(np.abs(with_features @ loadings)).sum(axis=1)
+        upper = np.flatnonzero(self.multipliers.imag > 0)
+        explained[upper + 1] = explained[upper]
+        order = np.argsort(-explained, kind="stable")
+        return self.take(order), explained[order]
+
+
+def eigenmodes(pairs: Moments, *, center: bool = True, instrumented: bool = False) -> Eigenmodes:
+    """Solve y ≈ x A from the moments of (x, y), or as (wᵀx)⁺ (wᵀy) from those of (x, y, w)."""
+    means, covariance = pairs.about_mean(center)
+    size = len(means) // (3 if instrumented else 2)
+    x, y = slice(size), slice(size, 2 * size)
+    w = slice(2 * size, None) if instrumented else x
+    white = whitening(covariance[x, x])
+
+    def between(a: slice, b: slice) -> Floats:
+        return np.asarray(white.T @ covariance[a, b] @ white)
+
+    step = np.linalg.lstsq(between(w, x), between(w, y))[0]
+    error = np.trace(between(y, y) - 2 * step.T @ between(x, y) + step.T @ step)
+    # LAPACK lists each conjugate pair together, the positive imaginary part first.
+    multipliers, directions = (part.astype(complex) for part in np.linalg.eig(step))
+    weights = with_fixed_signs(white @ directions) if white.size else white.astype(complex)
+    unwhitened = white.T @ covariance[x, x]
+    moves = np.abs(multipliers - 1) > 1e-9
+    return Eigenmodes(
+        multipliers=multipliers,
+        weights=weights,
+        vectors=np.linalg.lstsq(unwhitened @ weights, unwhitened)[0],
+        mean=means[x],
+        offset=moves * ((means[y] - means[x]) @ weights) / np.where(moves, multipliers - 1, 1),
+        covariance=covariance[x, x],
+        residual=float(np.sqrt(max(error, 0) / (np.trace(between(y, y)) or 1.0))),
+        pairs=pairs.count,
+    )

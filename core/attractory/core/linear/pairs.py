@@ -1,0 +1,80 @@
+"""Second moments of features at rows a fixed distance apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from attractory.core.arrays import Floats, Ints
+from attractory.core.errors import InputError
+from attractory.core.threads import blocks
+from attractory.core.timeline import Timeline
+
+# Features are computed for the rows that are asked for, so that a long record is never copied.
+type Features = Callable[[Ints], Floats]
+
+BLOCK_ROWS = 4096
+SAMPLE_ROWS = 8192
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Sums of 1, u and uᵀu over some rows, where u holds several sets of features side by side."""
+
+    count: int
+    total: Floats
+    products: Floats
+
+    def __add__(self, other: Self) -> Moments:
+        return Moments(
+            self.count + other.count, self.total + other.total, self.products + other.products
+        )
+
+    def about_mean(self, center: bool = True) -> tuple[Floats, Floats]:
+        """The mean and the covariance, or zero and the second moments."""
+        mean = center * self.total / max(self.count, 1)
+        return mean, self.products / max(self.count, 1) - np.outer(mean, mean)
+
+
+def moments(features: Features, rows: Ints, shifts: Sequence[int]) -> Moments:
+    """The moments of u_j = (x_{j+shift} for each shift) over these rows j."""
+    width = len(shifts) * features(rows[:0]).shape[1]
+    total, products = np.zeros(width), np.zeros((width, width))
+    for block in blocks(len(rows), BLOCK_ROWS):
+        side_by_side = np.hstack([features(rows[block] + shift) for shift in shifts], dtype=float)
+        total += np.ones(len(side_by_side)) @ side_by_side
+        products += side_by_side.T @ side_by_side
+    return Moments(len(rows), total, products)
+
+
+def rows_with(timeline: Timeline, *, past: int = 0, future: int = 0) -> Ints:
+    """The rows whose segment goes on for this many rows before and after them."""
+    return np.flatnonzero(timeline.paired(past + future)) + past
+
+
+def sampled(rows: Ints, most: int = SAMPLE_ROWS) -> Ints:
+    """One of the rows from each equal stretch, as a fixed stride could lock onto a period."""
+    if len(rows) <= most:
+        return rows
+    edges = np.arange(most + 1) * len(rows) // most
+    return rows[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
+
+
+def require_pairs(pairs: int, least: int, lag: int) -> None:
+    if pairs < least:
+        raise InputError(
+            "too_few_rows",
+            f"The fit needs at least {least:,} pairs of rows {lag:,} apart within unbroken "
+            f"stretches and there are {pairs:,}; use a smaller lag, a smaller model or a longer "
+            "record.",
+        )
+
+
+def whitening(covariance: Floats) -> Floats:
+    """S with Sᵀ C S = I, without the directions in which there is only rounding error."""
+    scale = np.sqrt(np.maximum(np.diag(covariance), 0))
+    scale = np.where(scale > 1e-12 * scale.max(initial=0), scale, np.inf)
+    variances, directions = np.linalg.eigh(covariance / np.outer(scale, scale))
+    kept = variances > 1e-11 * variances.max(initial=0)
+    return np.asarray(directions[:, kept] / np.sqrt(variances[kept]) / scale[:, None])

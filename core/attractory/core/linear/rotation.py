@@ -1,0 +1,85 @@
+"""Which of a linear map's complex modes is a rotation of the data, and not an accident."""
+
+import numpy as np
+
+from attractory.core.arrays import Floats
+from attractory.core.jackknife import BLOCKS
+from attractory.core.linear.eigenmodes import Eigenmodes
+from attractory.core.linear.pairs import Features, rows_with, sampled
+from attractory.core.modes import as_modes, is_rotation
+from attractory.core.timeline import Timeline
+
+LEAST_CYCLES = 3
+LEAST_SHARE = 0.02
+STANDARD_ERRORS = 4.0
+CHECK_CELLS = 2**21
+
+
+def main_rotation(
+    fit: Eigenmodes,
+    shares: Floats,
+    features: Features,
+    observed: Features,
+    timeline: Timeline,
+    lag: int,
+) -> int | None:
+    """The strongest mode that is a rotation, or the strong one of which that is a harmonic.
+
+    The modes are in order of their `shares` of the variance of the `observed` rows.
+    """
+    modes = as_modes(fit.multipliers, lag)
+    rows, size = int(timeline.present.sum()), len(modes)
+    found: list[int] = []
+    for index, mode in enumerate(modes):
+        turn, decay = mode.angular_frequency, abs(mode.decay_rate)
+        # Sampling scatters the rates of n like modes over a disc of about this radius.
+        scatter = np.sqrt(size * decay / rows)
+        if (
+            mode.imag > 0
+            and shares[index] >= (shares[found[0]] / 4 if found else LEAST_SHARE)
+            and is_rotation(mode, noise=2 * np.sqrt(size / fit.pairs) * fit.residual)
+            and turn > max(3 * scatter, 2 * np.pi * LEAST_CYCLES / rows)
+            and _reverses(fit.take(np.array([index])), features, observed, timeline, turn)
+        ):
+            found.append(index)
+    for index in found[1:]:
+        order = modes[found[0]].angular_frequency / modes[index].angular_frequency
+        if round(order) > 1 and abs(order / round(order) - 1) < 0.02:
+            return index
+    return next(iter(found), None)
+
+
+def turn_per_row(fit: Eigenmodes, features: Features, timeline: Timeline) -> Floats:
+    """How far each eigenfunction turns from one row to the next, which no lag can alias."""
+    rows = sampled(rows_with(timeline, future=1))
+    steps = fit.at(features(rows + 1)) * fit.at(features(rows)).conj()
+    return np.asarray(np.angle(steps.sum(axis=0)))
+
+
+def _reverses(
+    mode: Eigenmodes, features: Features, observed: Features, timeline: Timeline, turn: float
+) -> bool:
+    """Whether the rows that follow half a turn later show the mode's pattern with its sign changed.
+
+    Delays, or a short record, give red noise complex modes too, but it never swings back.
+    """
+    half_turn = round(np.pi / turn)
+    rows = rows_with(timeline, future=half_turn)
+    if len(rows) < BLOCKS:
+        return False
+    rows = sampled(rows, int(np.clip(CHECK_CELLS // observed(rows[:0]).shape[1], 200, 2**15)))
+    function = mode.at(features(rows))[:, 0]
+    now, later = observed(rows), observed(rows + half_turn)
+    mean = now.mean(axis=0)
+    pattern = np.stack([function.real, function.imag]) @ (now - mean)
+    expected = np.column_stack([function.real, function.imag])
+    seen = (later - mean) @ pattern.T
+    # Each stretch gets an equal say, so that a growing or dying oscillation counts as a steady one.
+    starts = np.arange(BLOCKS) * len(rows) // BLOCKS
+    both, seen_size, expected_size = (
+        np.add.reduceat(np.vecdot(a, b), starts)
+        for a, b in ((seen, expected), (seen, seen), (expected, expected))
+    )
+    correlations = both / np.maximum(np.sqrt(seen_size * expected_size), np.finfo(float).tiny)
+    error = correlations.std(ddof=1) / np.sqrt(BLOCKS)
+    return bool(correlations.mean() < -STANDARD_ERRORS * error)

@@ -1,0 +1,153 @@
+"""Clear peaks of a record's power spectrum, as an independent check on any rotation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from attractory.core.arrays import Floats
+from attractory.core.threads import blocks
+from attractory.core.timeline import Timeline, as_series
+
+DIRECTIONS = 6
+SAMPLE_CELLS = 2**20
+LEAST_CYCLES = 4
+LEAST_SHARE = 0.1
+LEAST_CONTRAST = 5.0
+FALSE_ALARM = 1e-5
+BAND = 1.2
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The true frequency lies within about `half_width` of `angular_frequency`.
+
+    `share` is the part of the variance that stands above the background there.
+    """
+
+    angular_frequency: float
+    half_width: float
+    share: float
+
+
+def spectral_peak(values: ArrayLike, timeline: Timeline | None = None) -> Peak | None:
+    """The strongest clear peak, or the one of which it is a harmonic; None if there is none."""
+    return next(iter(spectral_peaks(values, timeline)), None)
+
+
+def spectral_peaks(values: ArrayLike, timeline: Timeline | None = None) -> tuple[Peak, ...]:
+    """Every peak with a tenth of the variance that stands above the spectrum on both its sides.
+
+    The strongest comes first, unless it is a harmonic of another with a quarter of its power.
+    """
+    rows, timeline = as_series(values, timeline)
+    power, length, windows = _power(rows, timeline)
+    per_bin = 2 * np.pi / (length * timeline.dt)
+    peaks: list[Peak] = []
+    for centre in _strong_bands(power):
+        if found := _peak_near(centre, power, windows):
+            peak = Peak(found[0] * per_bin, found[1] * per_bin, found[2])
+            if not any(is_harmonic(peak, other, 1) for other in peaks):
+                peaks.append(peak)
+    peaks.sort(key=lambda peak: -peak.share)
+    for peak in peaks[1:]:
+        if 4 * peak.share > peaks[0].share and any(is_harmonic(peaks[0], peak, n) for n in (2, 3)):
+            return (peak, *(other for other in peaks if other is not peak))
+    return tuple(peaks)
+
+
+def is_harmonic(peak: Peak, base: Peak, order: int) -> bool:
+    gap = abs(peak.angular_frequency - order * base.angular_frequency)
+    return gap <= max(peak.half_width, base.half_width)
+
+
+def _power(rows: Floats, timeline: Timeline) -> tuple[Floats, int, int]:
+    """Each frequency's share of the variance, the windows' length, and how many there were.
+
+    Windows are as long as the segments that hold half of the rows allow.
+    """
+    spans = timeline.spans()
+    lengths = np.sort(spans[:, 1] - spans[:, 0])
+    median = lengths[np.searchsorted(np.cumsum(lengths), lengths.sum() / 2)]
+    length = scipy.fft.prev_fast_len(int(median), real=True)
+    counts = (spans[:, 1] - spans[:, 0]) // length
+    within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    starts = np.repeat(spans[:, 1], counts) - length * (within + 1)
+    signals, kept = _leading_signals(rows, timeline)
+    taper = np.sin(np.pi * (np.arange(length, dtype=np.float32) + 0.5) / length) ** 2
+    power = np.zeros(length // 2 + 1)
+    for signal in signals:
+        windows = np.lib.stride_tricks.sliding_window_view(signal, length)[starts]
+        windows -= windows.mean(axis=1, keepdims=True)
+        power += np.square(np.abs(scipy.fft.rfft(windows * taper))).sum(axis=0)
+    return power * kept / (power.sum() or 1.0), length, len(starts)
+
+
+def _leading_signals(rows: Floats, timeline: Timeline) -> tuple[Floats, float]:
+    """The rows along their few widest directions (directions × rows), and the variance kept."""
+    random = np.random.default_rng(0)
+    present = np.flatnonzero(timeline.present)
+    size = min(len(present), max(SAMPLE_CELLS // rows.shape[1], 64), 4096)
+    sample = rows[np.sort(random.choice(present, size, replace=False))].astype(np.float64)
+    mean = sample.mean(axis=0)
+    sample -= mean
+    spread = np.abs(sample).max() or 1.0
+    sample /= spread
+    basis = random.standard_normal((rows.shape[1], min(DIRECTIONS, rows.shape[1])))
+    for _ in range(3):
+        basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
+    signals = np.empty((basis.shape[1], len(rows)), np.float32)
+    with np.errstate(invalid="ignore", over="ignore"):
+        for block in blocks(len(rows), max(2**16 // rows.shape[1], 16)):
+            signals[:, block] = ((rows[block] - mean) @ (basis / spread)).T
+    return signals, float(np.square(sample @ basis).sum() / (np.square(sample).sum() or 1.0))
+
+
+def _strong_bands(power: Floats) -> list[float]:
+    """Centres, in bins, of the bands of ±20% that hold more power than their neighbours."""
+    if len(power) <= LEAST_CYCLES + 1:
+        return []
+    steps = int(np.log(len(power) / LEAST_CYCLES) / np.log(1.05)) + 2
+    centres = np.geomspace(LEAST_CYCLES, len(power) - 1, steps)
+    edges, below = np.arange(len(power)) + 0.5, np.cumsum(power)
+    held = np.interp(centres * BAND, edges, below) - np.interp(centres / BAND, edges, below)
+    found: list[float] = []
+    for index in np.argsort(-held, kind="stable"):
+        apart = all(abs(np.log(centres[index] / other)) > np.log(BAND) for other in found)
+        if held[index] >= LEAST_SHARE and apart:
+            found.append(float(centres[index]))
+    return found
+
+
+def _peak_near(centre: float, power: Floats, windows: int) -> tuple[float, float, float] | None:
+    """The position and half width in bins, and the share, of a peak in this band if it is clear.
+
+    Red noise falls with frequency and so never stands above its lower flank. Under a Hann taper
+    each bin of each window carries about one degree of freedom.
+    """
+    first, end = round(centre / BAND), min(round(centre * BAND) + 1, len(power))
+    below = np.concatenate([[0.0], np.cumsum(power[first:end])])
+    widths = 2 ** np.arange(int(np.log2(end - first)) + 1)
+    sums = [below[width:] - below[:-width] for width in widths]
+    best = int(np.argmax([held.max() / np.sqrt(w) for held, w in zip(sums, widths, strict=True)]))
+    width, height = int(widths[best]), sums[best].max() / widths[best]
+    top = first + sums[best].argmax() + (width - 1) / 2
+    flanks = [
+        power[max(round(0.25 * top), 1) : round(0.7 * top)],
+        power[round(1.4 * top) : round(2.5 * top)],
+    ]
+    flanks = [flank for flank in flanks if flank.size]
+    median_over_mean = scipy.special.gammaincinv(windows, 0.5) / windows
+    background = max(np.median(flank) for flank in flanks) / median_over_mean
+    freedom = windows * (width + 1), windows * sum(flank.size for flank in flanks)
+    chance = scipy.special.fdtri(*freedom, 1 - FALSE_ALARM * width / (end - first))
+    if not height > max(LEAST_CONTRAST, chance) * background:
+        return None
+    reach = max(width, 2)
+    bins = np.arange(max(round(top - reach), 1), min(round(top + reach) + 1, len(power)))
+    excess = np.maximum(power[bins] - background, 0)
+    share = max(excess.sum(), below[-1] - background * (end - first))
+    if share < LEAST_SHARE:
+        return None
+    return float(bins @ excess / excess.sum()), max(width, 2) / 2, float(share)
