@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from attractory.analyses.seam import Context
 from attractory.analyses.selection import Selection
 from attractory.analyses.series import Series, load_series
+from attractory.core.arrays import incomplete_rows
 from attractory.core.errors import InputError
 from attractory.formats.dataset import Columns
 from attractory.formats.saved import Saved
@@ -29,9 +30,10 @@ def coordinates_of(embedding: Saved, numbers: Sequence[int] | None = None) -> Se
             f"The diffusion map has coordinates {there[0]} to {there[-1]}, so coordinates "
             f"cannot be {list(numbers)}.",
         )
+    values = held[:, [number - FIRST_COORDINATE for number in numbers]]
     return Series(
-        held[:, [number - FIRST_COORDINATE for number in numbers]],
-        embedding.timeline.without(embedding.arrays["outlier"]),
+        values,
+        embedding.timeline.without(embedding.arrays["outlier"] | incomplete_rows(values)),
         Columns(len(numbers), tuple(f"ξ{number}" for number in numbers)),
         (),
     )

@@ -1,0 +1,104 @@
+"""Choosing ε, and the kernel sum that shows the data's dimension."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from attractory.core.arrays import Floats, Ints
+from attractory.core.diffusion.cloud import spread_out
+from attractory.core.diffusion.landmarks import Landmarks
+from attractory.core.diffusion.markov import Walk
+from attractory.core.diffusion.spectrum import solve
+from attractory.core.diffusion.wild import NEIGHBOUR
+
+LEAST_GAP = 1e-3
+MOST_KURTOSIS = 10.0
+GROWTH = np.sqrt(2)
+SEARCH_POINTS = 1_000
+SEARCH_TOLERANCE = 1e-2
+PROBES = 250
+DROPPED_BITS = 18
+STEPS_PER_OCTAVE = 8
+
+
+def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> float:
+    """The first ε, in steps of √2, at which the walk is in one piece and no few points lead it.
+
+    That is: 1 − Λ_2 ≥ 1e-3, and Ξ_2 and Ξ_3 have a kurtosis under 10. The steps run from the
+    median squared distance to the 4th neighbour up to 4 times the median squared distance. A
+    subset of the `distinct` landmarks, which are given in order of time, takes most of them.
+    """
+    random = np.random.default_rng(0)
+    everyone = landmarks.subset(np.sort(distinct))
+    probes = distinct[spread_out(len(distinct), PROBES, random)]
+    squared = np.sort(landmarks.rows_of(probes)[:, distinct], axis=1)[:, 1:]
+    ceiling = 4 * float(np.median(squared))
+    neighbour = float(np.median(squared[:, min(NEIGHBOUR, squared.shape[1]) - 1]))
+    epsilon = max(neighbour, 1e-8 * ceiling)
+    if len(distinct) > 2 * SEARCH_POINTS:
+        few = distinct[spread_out(len(distinct), SEARCH_POINTS, random)]
+        epsilon = _widened(landmarks.subset(np.sort(few)), epsilon, ceiling, alpha)
+    return _widened(everyone, epsilon, ceiling, alpha)
+
+
+def kurtosis(columns: Floats) -> Floats:
+    squares = np.square(columns - columns.mean(axis=0))
+    return np.asarray(np.square(squares).mean(axis=0) / squares.mean(axis=0) ** 2)
+
+
+def _widened(landmarks: Landmarks, epsilon: float, ceiling: float, alpha: float) -> float:
+    count = min(2, len(landmarks) - 1)
+    guess = landmarks.position[:, None]
+    while epsilon < ceiling:
+        if _gap_at_most(Walk(landmarks, epsilon, alpha, np.float32), guess[:, 0]) >= LEAST_GAP:
+            found = solve(landmarks, epsilon, alpha, count, tolerance=SEARCH_TOLERANCE, start=guess)
+            guess = found.vectors
+            if 1 - found.values[0] >= LEAST_GAP and kurtosis(guess).max() < MOST_KURTOSIS:
+                return epsilon
+        epsilon *= GROWTH
+    return ceiling
+
+
+def _gap_at_most(walk: Walk, guess: Floats) -> float:
+    """Any function's Rayleigh quotient bounds 1 − Λ_2, which rules most ε out without a solve."""
+    root = walk.root_stationary
+    vector = root * (guess - guess @ root**2)
+    length = vector @ vector
+    return float(1 - vector @ walk.times(vector[:, None])[:, 0] / length) if length else 1.0
+
+
+@dataclass(frozen=True)
+class KernelSum:
+    """S(ε) = Σ K_ij over the landmarks, and its slope d log S / d log ε."""
+
+    epsilon: Floats
+    total: Floats
+    slope: Floats
+
+    @property
+    def steepest(self) -> float:
+        return float(self.epsilon[self.slope.argmax()])
+
+    @property
+    def dimension(self) -> float:
+        return 2 * float(self.slope.max())
+
+
+def kernel_sum(landmarks: Landmarks) -> KernelSum:
+    """From a histogram of the squared distances with 32 bins an octave, good to about 1e-4."""
+    from attractory.core.diffusion.kernels import tally
+
+    bins = np.zeros((2 ** (31 - DROPPED_BITS), 2))
+    tally(landmarks.squared, 0, len(landmarks), DROPPED_BITS, bins)
+    pairs, sums = bins[bins[:, 0] > 0].T
+    squared = sums / pairs
+    largest = squared[-1]
+    apart = squared > 1e-12 * largest
+    # Under the distance within which each landmark has a tenth of a neighbour, S is flat.
+    smallest = squared[apart][np.searchsorted(np.cumsum(pairs[apart]), len(landmarks) / 20)]
+    octaves = np.arange(4, np.log2(smallest / largest) - 4, -1 / STEPS_PER_OCTAVE)[::-1]
+    epsilon = largest * 2**octaves
+    exponent = np.minimum(squared / epsilon[:, None], 60)
+    kernel = np.exp(-exponent)
+    total = len(landmarks) + 2 * kernel @ pairs
+    return KernelSum(epsilon, total, 2 * (kernel * exponent) @ pairs / total)

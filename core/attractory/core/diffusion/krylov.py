@@ -1,0 +1,69 @@
+"""A block Krylov solver for the largest eigenvalues of a symmetric operator.
+
+A block finds repeated eigenvalues, which every ring has and a single Lanczos vector can miss.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from attractory.core.arrays import Floats
+
+type Operator = Callable[[Floats], Floats]
+
+MOST_BLOCKS = 6
+KEPT_BLOCKS = 3
+
+
+@dataclass(frozen=True)
+class Ritz:
+    """Approximate eigenpairs, largest first, with the residuals A v − λ v as columns."""
+
+    values: Floats
+    vectors: Floats
+    residuals: Floats
+
+    @property
+    def errors(self) -> Floats:
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", self.residuals, self.residuals)))
+
+
+def refinements(operator: Operator, start: Floats, known: Floats) -> Iterator[Ritz]:
+    """Better pairs after each product, as many as `start` has columns; the caller stops.
+
+    The vectors stay orthogonal to the `known` unit eigenvector.
+    """
+    size, width = start.shape
+    basis = np.empty((size, 1 + MOST_BLOCKS * width), order="F")
+    images = np.empty_like(basis)
+    projected = np.zeros((basis.shape[1], basis.shape[1]))
+    basis[:, 0], end, fresh = known, 1, start
+    while (fresh := orthonormal(fresh, basis[:, :end])).size:
+        added = slice(end, end := end + fresh.shape[1])
+        basis[:, added], images[:, added] = fresh, operator(fresh)
+        images[:, added] -= np.outer(known, known @ images[:, added])
+        projected[added, 1:end] = images[:, added].T @ basis[:, 1:end]
+        values, mixtures = np.linalg.eigh(projected[1:end, 1:end])
+        full = end + width > basis.shape[1]
+        kept = KEPT_BLOCKS * width if full else width
+        values, mixtures = values[::-1][:kept], mixtures[:, ::-1][:, :kept].copy()
+        vectors, mapped = basis[:, 1:end] @ mixtures, images[:, 1:end] @ mixtures
+        fresh = mapped[:, :width] - vectors[:, :width] * values[:width]
+        yield Ritz(values[:width], vectors[:, :width], fresh)
+        if full:
+            end = 1 + kept
+            basis[:, 1:end], images[:, 1:end] = vectors, mapped
+            projected[1:end, 1:end] = np.diag(values)
+
+
+def orthonormal(block: Floats, against: Floats) -> Floats:
+    """An orthonormal basis of what the block adds to the orthonormal columns `against`."""
+    for _ in range(2):
+        block = block - against @ (against.T @ block)
+        gram = block.T @ block
+        scale = 1 / np.sqrt(np.maximum(gram.diagonal(), np.finfo(float).tiny))
+        sizes, turns = np.linalg.eigh(gram * scale * scale[:, None])
+        independent = sizes > 1e-13
+        block = block @ (scale[:, None] * turns[:, independent] / np.sqrt(sizes[independent]))
+    return block

@@ -1,0 +1,108 @@
+"""The leading eigenpairs of the walk between landmarks."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import scipy
+
+from attractory.core.arrays import Floats
+from attractory.core.diffusion.krylov import Ritz, refinements
+from attractory.core.diffusion.landmarks import Landmarks
+from attractory.core.diffusion.markov import Walk
+
+TOLERANCE = 1e-6
+ROUNDING = {np.float32: 5e-7, np.float64: 1e-14}
+SPARE_VECTORS = 4
+ALWAYS_DENSE = 200
+ALWAYS_FLOAT64 = 1_000
+# Float32 rounds eigenvalues by about 1e-7, which must be small beside both Λ and 1 − Λ.
+FLOAT32_MARGIN = 5e-4
+SHIFT = 1 + 1e-7
+MOST_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Λ_k and Ξ_k (points × count) from k = 2, the weights q^−α, and the largest |PΞ − ΛΞ|."""
+
+    values: Floats
+    vectors: Floats
+    weights: Floats
+    residual: float
+
+
+def solve(
+    landmarks: Landmarks,
+    epsilon: float,
+    alpha: float,
+    count: int,
+    *,
+    tolerance: float = TOLERANCE,
+    start: Floats | None = None,
+) -> Spectrum:
+    """P Ξ = Λ Ξ, with Σ π Ξ² = 1. `start` holds guesses at the first few Ξ."""
+    size, width = len(landmarks), count + max(SPARE_VECTORS, count // 3)
+    if size <= max(ALWAYS_DENSE, 10 * width):
+        walk = Walk(landmarks, epsilon, alpha, np.float64)
+        return _checked(walk, _dense(walk, count))
+    rough = size > ALWAYS_FLOAT64 or tolerance > TOLERANCE
+    walk = Walk(landmarks, epsilon, alpha, np.float32 if rough else np.float64)
+    vectors = np.random.default_rng(0).standard_normal((size, width))
+    if start is not None:
+        vectors[:, : start.shape[1]] = start * walk.root_stationary[:, None]
+    ritz, done = _iterated(walk, vectors, count, tolerance)
+    if rough and not (done and _within_float32(ritz.values[:count])):
+        walk = Walk(landmarks, epsilon, alpha, np.float64)
+        if done:
+            ritz, done = _iterated(walk, ritz.vectors, count, tolerance)
+    if not done:
+        return _checked(walk, _inverted(walk, ritz.vectors, count, tolerance))
+    return _spectrum(walk, ritz.values[:count], ritz.vectors[:, :count], ritz.errors[:count])
+
+
+def _within_float32(values: Floats) -> bool:
+    return bool(values[0] < 1 - FLOAT32_MARGIN and values[-1] > FLOAT32_MARGIN)
+
+
+def _dense(walk: Walk, count: int) -> Floats:
+    root = walk.root_stationary
+    # Moved to −1, the constant cannot mix with the other eigenvalues of 1 that pieces have.
+    matrix = walk.times(np.eye(walk.size)) - 2 * np.outer(root, root)
+    return np.asarray(scipy.linalg.eigh(matrix, driver="evd")[1][:, : -count - 1 : -1])
+
+
+def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[Ritz, bool]:
+    """Products with A, until they converge or promise to cost more than a factorisation."""
+    affordable = 8 + walk.bandwidth**2 * walk.size / (10 * start.shape[1] * walk.entries)
+    for step, ritz in enumerate(refinements(walk.times, start, walk.root_stationary)):
+        values = np.clip(ritz.values, 1e-300, 1)
+        wanted = tolerance * np.minimum(values[:count], 1 - values[count - 1])
+        excess = np.max(ritz.errors[:count] / (wanted + ROUNDING[walk.precision]))
+        if excess <= 1:
+            return ritz, True
+        gain_per_step = np.arccosh(2 * values[count - 1] / values[-1] - 1)
+        slow = values[-1] > 0.5 and np.log(excess) > gain_per_step * affordable
+        if step >= MOST_STEPS or (step >= 2 and slow):
+            break
+    return ritz, False
+
+
+def _inverted(walk: Walk, start: Floats, count: int, tolerance: float) -> Floats:
+    """Eigenvalues that crowd under 1 lie far apart in (1 − A)⁻¹."""
+    steps = refinements(walk.inverse(SHIFT), start, walk.root_stationary)
+    for ritz in islice(steps, MOST_STEPS):
+        if (ritz.errors <= tolerance * ritz.values)[:count].all():
+            break
+    return ritz.vectors[:, :count]
+
+
+def _checked(walk: Walk, vectors: Floats) -> Spectrum:
+    images = walk.times(vectors)
+    values = np.minimum.accumulate(np.einsum("ij,ij->j", vectors, images))
+    return _spectrum(walk, values, vectors, np.linalg.norm(images - vectors * values, axis=0))
+
+
+def _spectrum(walk: Walk, values: Floats, vectors: Floats, errors: Floats) -> Spectrum:
+    right = vectors / walk.root_stationary[:, None]
+    return Spectrum(np.clip(values, 0, 1), right, walk.weights, float(errors.max()))
