@@ -1,5 +1,8 @@
 """Autocorrelation that never pairs rows across a segment's end."""
 
+from bisect import bisect_left
+from collections.abc import Callable
+
 import numpy as np
 
 from attractory.core.arrays import Floats
@@ -28,20 +31,26 @@ def autocovariance(deviations: Floats, timeline: Timeline, lag: int) -> float:
 
 
 def first_lag_below(deviations: Floats, timeline: Timeline, level: float) -> int | None:
-    """The first lag at which the autocorrelation, pooled over columns, is under the level.
-
-    Lags grow by a quarter until one is under it, and bisection then finds the crossing.
-    """
+    """The first lag at which the autocorrelation, pooled over columns, is under the level."""
     threshold = level * autocovariance(deviations, timeline, 0)
-    above, below = 0, 1
-    while not (covariance := autocovariance(deviations, timeline, below)) < threshold:
-        if np.isnan(covariance):
+    return first_lag(
+        lambda lag: autocovariance(deviations, timeline, lag) < threshold, longest_lag(timeline)
+    )
+
+
+def longest_lag(timeline: Timeline) -> int:
+    """The largest lag that still pairs two rows."""
+    return int(np.diff(timeline.spans()).max(initial=1)) - 1
+
+
+def first_lag(reached: Callable[[int], bool], most: int) -> int | None:
+    """The first lag up to `most` at which a condition is `reached`.
+
+    Lags grow by a quarter until it is, and bisection then finds the crossing.
+    """
+    before, after = 0, 1
+    while after > most or not reached(after):
+        if after >= most:
             return None
-        above, below = below, below + max(below // 4, 1)
-    while below - above > 1:
-        middle = (above + below) // 2
-        if autocovariance(deviations, timeline, middle) < threshold:
-            below = middle
-        else:
-            above = middle
-    return below
+        before, after = after, min(after + max(after // 4, 1), most)
+    return bisect_left(range(after), True, lo=before + 1, key=reached)

@@ -1,0 +1,150 @@
+"""How long a state lasts: its mean stay, with a 95% interval."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import scipy
+
+from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.correlation import first_lag, longest_lag
+from attractory.core.jackknife import BLOCKS, half_width, positive_estimate
+from attractory.core.results import Caveat, Estimate
+from attractory.core.timeline import Timeline
+from attractory.core.transition.visits import BETWEEN, Visits, visits
+
+type LifetimeRule = Literal["autocorrelation", "exits"]
+
+LEVELS = (0.6, 0.25)
+LEAST_EXITS = 3
+DISAGREEMENT = 1.5
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """The series that is 1 in the rows of one state and 0 in the others."""
+
+    inside: Bools
+    timeline: Timeline
+
+    def tallies(self, lag: int, blocks: int = 1) -> Floats:
+        """For each block of rows, its pairs, and those that start, end and do both in the state."""
+        paired = self.timeline.paired(lag)
+        starts, ends = self.inside[: len(paired)] & paired, self.inside[lag:] & paired
+        edges = np.linspace(0, len(self.inside), blocks + 1).astype(int)
+        return np.array(
+            [
+                [np.count_nonzero(flags[edges[n] : edges[n + 1]]) for n in range(blocks)]
+                for flags in (paired, starts, ends, starts & ends)
+            ],
+            float,
+        )
+
+    def correlation(self, lag: int) -> float:
+        return float(_correlation(self.tallies(lag))[0])
+
+    def lag_under(self, level: float) -> int | None:
+        most = longest_lag(self.timeline) * 3 // 4
+        return first_lag(lambda lag: self.correlation(lag) < level, most)
+
+
+def without_each(tallies: Floats) -> Floats:
+    """The totals over all blocks, followed by the totals without each block in turn."""
+    total = tallies.sum(axis=-1, keepdims=True)
+    return np.concatenate([total, total - tallies], axis=-1)
+
+
+def objection(state: Ints, seen: Visits, timeline: Timeline, sets: int) -> str:
+    """Why these labels are not states that have lifetimes; empty if they are."""
+    if seen.exits(sets).min() < LEAST_EXITS:
+        return f"one of them is left fewer than {LEAST_EXITS} times"
+    chance = 4 / np.sqrt(np.count_nonzero(timeline.paired(1)))
+    indicators = [Indicator(state == n, timeline) for n in range(1 if sets == 2 else sets)]
+    if not all(indicator.correlation(1) > chance for indicator in indicators):
+        return "the labels persist no longer than those of shuffled rows"
+    if all(_repeats(seen.rows[seen.complete & (seen.state == n)]) for n in range(sets)):
+        return "they alternate like clockwork, as the parts of one cycle do"
+    return ""
+
+
+def lifetimes(
+    state: Ints, core: Ints, timeline: Timeline, sets: int, rule: LifetimeRule = "autocorrelation"
+) -> tuple[tuple[Estimate, ...], tuple[Caveat, ...]]:
+    """Each state's mean stay, for labels that `objection` lets pass.
+
+    `autocorrelation`: a state with the share p, whose indicator's autocorrelation decays at the
+    rate k, lasts 1 / (k (1 − p)). Flicker at the boundary does not change that, but it holds only
+    for stays that end at random; for others, and where nothing flickers, visits are counted.
+    `exits`: the time in the state over the number of times that its label ends.
+    """
+    crossed = visits(state, timeline)
+    if rule == "exits" or not (core == BETWEEN).any():
+        return tuple(_counted(crossed, n, timeline) for n in range(sets)), ()
+    settled = visits(core, timeline)
+    counted = tuple(_counted(settled, n, timeline) for n in range(sets))
+    decayed = [_from_decay(Indicator(state == n, timeline)) for n in range(sets)]
+    # Flicker shortens the stays between crossings, and cores lengthen them: the mean lies between.
+    plausible = tuple(
+        life
+        for n, life in enumerate(decayed)
+        if life
+        and life.value * DISAGREEMENT > _counted(crossed, n, timeline).low
+        and life.value < DISAGREEMENT * counted[n].high
+    )
+    if len(plausible) == sets:
+        return plausible, ()
+    message = (
+        "The stays are too few, too short or too far from an exponential law for their "
+        "autocorrelation to give the lifetimes, so these are the mean lengths of the visits seen, "
+        "which miss the briefest."
+    )
+    return counted, (Caveat("lifetimes_counted", message),)
+
+
+def _from_decay(indicator: Indicator) -> Estimate | None:
+    early, late = map(indicator.lag_under, LEVELS)
+    if early is None or late is None:
+        return None
+    early = min(early, late - 1)
+    rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
+    first, last = (_correlation(without_each(indicator.tallies(s, BLOCKS))) for s in (early, late))
+    if not ((first > last) & (last > 0)).all():
+        return None
+    rate = np.log(first / last) / ((late - early) * indicator.timeline.dt)
+    life = 1 / (rate * (1 - inside / rows))
+    return positive_estimate(life[0], life[1:], indicator.timeline.unit)
+
+
+def _counted(seen: Visits, state: int, timeline: Timeline) -> Estimate:
+    """Time over exits. Stays cut short by a segment's end add their time, and no exit."""
+    own = seen.state == state
+    rows, left = seen.rows[own], seen.left[own]
+    exits = np.count_nonzero(left)
+    life = float(rows.sum() * timeline.dt / exits)
+    # Blocks of whole visits, with as many exits in each as can be.
+    blocks = min(BLOCKS, exits)
+    block = np.minimum((np.cumsum(left) - left) * blocks // exits, blocks - 1)
+    time, ends = without_each(np.array([np.bincount(block, rows), np.bincount(block, left)]))
+    spread = half_width(np.log(time / ends)[1:])
+    if exits < BLOCKS:
+        # A few visits can be alike by chance, so claim no more than random stays would allow.
+        spread = max(spread, float(scipy.special.ndtri(0.975) / np.sqrt(exits)))
+    factor = float(np.exp(spread))
+    return Estimate(life, life / factor, life * factor, timeline.unit)
+
+
+def _correlation(tallies: Floats) -> Floats:
+    pairs, starts, ends, both = tallies
+    spread = np.sqrt(starts * (pairs - starts) * ends * (pairs - ends))
+    unknown = np.full(len(pairs), np.nan)
+    return np.asarray(np.divide(pairs * both - starts * ends, spread, unknown, where=spread > 0))
+
+
+def _repeats(stays: Ints) -> bool:
+    """Whether the stays, taken one to four at a time, all last about as long."""
+    for group in range(1, min(4, len(stays) // 2) + 1):
+        sums = np.convolve(stays, np.ones(group), "valid")
+        low, middle, high = np.quantile(sums, [0.1, 0.5, 0.9])
+        if high - low < 0.4 * middle / group:
+            return True
+    return False

@@ -1,0 +1,249 @@
+"""The transition matrix of a record, and all that follows from it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from attractory.core import progress
+from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.errors import InputError
+from attractory.core.modes import aliasing, as_modes
+from attractory.core.resampling import evenly_sampled
+from attractory.core.results import Caveat, Estimate
+from attractory.core.timeline import MISSING, Timeline, as_series
+from attractory.core.transition import caveats, checks
+from attractory.core.transition.boxes import Cover, as_axes, cover, default_boxes, wild_rows
+from attractory.core.transition.chain import Chain, connected_chain, count_moves
+from attractory.core.transition.lags import default_lag, linear_multipliers, turn, whitened
+from attractory.core.transition.lifetimes import LifetimeRule, lifetimes
+from attractory.core.transition.result import TransitionMatrix
+from attractory.core.transition.rotation import least_damped_rotation, sampling_noise
+from attractory.core.transition.sets import first_real_mode, several_sets, split_by_sign
+from attractory.core.transition.spectrum import Spectrum, spectrum, whole_pairs
+from attractory.core.transition.states import States, split_in_two
+from attractory.core.transition.visits import BETWEEN, visits
+
+type Split = Literal["valley", "sign"]
+
+MOST_AXES = 3
+MOST_BOXES = 100_000
+MOST_SETS = 20
+MOST_MODES = 200
+MODES = 10
+
+
+def transition_matrix(
+    values: ArrayLike,
+    timeline: Timeline | None = None,
+    *,
+    boxes: int | None = None,
+    lag: int | None = None,
+    sets: int = 2,
+    count: int = MODES,
+    split: Split = "valley",
+    split_mode: int | None = None,
+    lifetime_rule: LifetimeRule = "autocorrelation",
+    names: Sequence[str] = (),
+) -> TransitionMatrix:
+    """T_ab: the share of the rows in box a that are in box b after `lag` rows.
+
+    `values` is rows × 1 to 3 coordinates, which may have `names`. With `split="sign"`, the two
+    states are the signs of the mode numbered `split_mode`, or else of the first real one.
+    """
+    rows, timeline = as_series(values, timeline, least=3)
+    _check(rows.shape[1], boxes, lag, sets, count, split, split_mode, lifetime_rule)
+    wild = wild_rows(rows, timeline)
+    even = evenly_sampled(rows, timeline.without(wild))
+    timeline, dt = even.timeline, even.timeline.dt
+    present = np.count_nonzero(timeline.present)
+    axes = as_axes(even.values, timeline)
+    white = whitened(axes, timeline)
+    if not len(white):
+        raise InputError("all_equal", "All rows are equal; choose coordinates that vary.")
+
+    progress.report(0.1, "Counting moves between boxes")
+    boxes = boxes or default_boxes(axes, present)
+    occupied = cover(axes, timeline, boxes)
+    natural_lag = _natural_lag(white, occupied, timeline)
+    lag = lag or natural_lag
+    chain = _chain(occupied, timeline, lag)
+    kept = chain.narrowed(occupied)
+    share_kept = np.count_nonzero(kept.box != MISSING) / present
+    trials = checks.trial_lags(lag, timeline)
+    counts_at = {s: count_moves(kept, timeline, s) for s in {1, 2 * lag, *trials} - {lag}}
+    counts_at[lag] = chain.counts
+
+    progress.report(0.3, "Finding the modes")
+    modes = spectrum(chain, max(count, MODES))
+    shown = whole_pairs(modes.multipliers, count)
+    rotation = least_damped_rotation(chain, modes, kept.centres, lag, counts_at)
+    listed = as_modes(modes.multipliers[:shown], lag * dt)
+    phase = rotation.phase_per_row if rotation else turn(linear_multipliers(white, timeline, 1))
+
+    progress.report(0.5, "Looking for states")
+    unclear: tuple[Caveat, ...] = ()
+    if split == "sign":
+        split_mode = split_mode or first_real_mode(modes)
+        states = split_by_sign(modes, split_mode, kept, timeline)
+    elif sets > 2:
+        states, unclear = several_sets(chain, sets, kept, timeline)
+    else:
+        states = split_in_two(axes, white, timeline, natural_lag)
+    states, lives, counted = _longest_first(states, timeline, lifetime_rule)
+    seen = visits(states.core, timeline.without(states.state == MISSING))
+    tally = _rows_by_box_and_state(kept, states)
+    shares = np.array([np.count_nonzero(states.state == n) for n in range(len(lives))])
+
+    progress.report(0.7, "Checking the Markov assumption")
+    scales = [
+        checks.scales_of(np.abs(modes.multipliers), s * dt)
+        if s == lag
+        else checks.time_scales(counts_at[s], s * dt)
+        for s in trials
+    ]
+    members = _test_sets(tally.argmax(axis=1), modes)
+    test = checks.chapman_kolmogorov(chain, members, kept, timeline, lag) if len(members) else None
+
+    entries = chain.matrix.tocoo()
+    return TransitionMatrix(
+        lag=lag,
+        boxes=boxes,
+        axes=tuple(names) or tuple(f"x{n + 1}" for n in range(len(axes))),
+        boxes_occupied=len(occupied),
+        boxes_kept=len(chain),
+        classes=chain.classes,
+        share_kept=float(share_kept),
+        modes=listed,
+        noise_level=sampling_noise(chain),
+        period=2 * np.pi * dt / phase if rotation else None,
+        drift=phase / dt if rotation else None,
+        diffusion=rotation.diffusion / dt if rotation and rotation.diffusion else None,
+        lifetimes=lives,
+        shares=tuple((shares / max(shares.sum(), 1)).tolist()),
+        split_mode=split_mode,
+        markov_error=test.error if test else None,
+        state=even.aligned(states.state, MISSING),
+        box=even.aligned(kept.box, MISSING),
+        box_centre=kept.centres,
+        box_width=kept.widths,
+        box_state=tally.argmax(axis=1),
+        stationary=modes.stationary,
+        matrix_from=entries.row,
+        matrix_to=entries.col,
+        matrix_probability=entries.data,
+        matrix_count=chain.counts.data.astype(np.int64),
+        right_eigenvectors=modes.right[:, :shown],
+        left_eigenvectors=modes.left[:, :shown],
+        visit_length=seen.rows[seen.complete] * dt if lives else None,
+        visit_state=seen.state[seen.complete] if lives else None,
+        time_scale_lag=np.array(trials) * dt,
+        time_scales=np.array(scales),
+        markov_lag_time=test.lags * dt if test else None,
+        markov_predicted=test.predicted if test else None,
+        markov_observed=test.observed if test else None,
+        markov_half_width=test.half_width if test else None,
+        warnings=(
+            *caveats.about_wild_rows(int(wild.sum())),
+            *even.warnings,
+            *caveats.about_counts(chain, share_kept),
+            *aliasing([rotation.mode] if rotation else [], lag, phase),
+            *caveats.about_findings(rotation, states, test),
+            *unclear,
+            *counted,
+        ),
+    )
+
+
+def _check(
+    width: int,
+    boxes: int | None,
+    lag: int | None,
+    sets: int,
+    count: int,
+    split: str,
+    split_mode: int | None,
+    lifetime_rule: str,
+) -> None:
+    if width > MOST_AXES:
+        raise InputError(
+            "too_many_columns",
+            f"Boxes can cover 1 to {MOST_AXES} coordinates and there are {width:,}; choose some "
+            "columns, or make a diffusion map and use that as the input.",
+        )
+    rules = {
+        f"boxes must be from 2 to {MOST_BOXES:,}": boxes is None or 2 <= boxes <= MOST_BOXES,
+        "lag must be at least 1": lag is None or lag >= 1,
+        f"sets must be from 2 to {MOST_SETS}": 2 <= sets <= MOST_SETS,
+        f"count must be from 1 to {MOST_MODES}": 1 <= count <= MOST_MODES,
+        "split must be valley or sign": split in ("valley", "sign"),
+        "sets must be 2 when split is sign": split != "sign" or sets == 2,
+        "split_mode must be at least 1, with split set to sign": split_mode is None
+        or (split == "sign" and split_mode >= 1),
+        "lifetime_rule must be autocorrelation or exits": lifetime_rule
+        in ("autocorrelation", "exits"),
+    }
+    for rule, holds in rules.items():
+        if not holds:
+            raise InputError("bad_parameter", f"{rule}.")
+
+
+def _natural_lag(white: Floats, boxes: Cover, timeline: Timeline) -> int:
+    """The default lag; 1 for an exact cycle, which a longer lag can break into several."""
+    lag = default_lag(white, timeline)
+    stays = (boxes.box[1:] == boxes.box[:-1]) & timeline.paired(1)
+    stepwise = None if stays.any() else connected_chain(count_moves(boxes, timeline, 1))
+    return 1 if stepwise and stepwise.cycle[0] > 1 else lag
+
+
+def _chain(boxes: Cover, timeline: Timeline, lag: int) -> Chain:
+    if not timeline.paired(lag).any():
+        raise InputError(
+            "lag_too_long",
+            f"No unbroken stretch of the record has two rows {lag:,} apart; use a shorter lag or "
+            "a longer record.",
+        )
+    if len(boxes) > MOST_BOXES:
+        raise InputError(
+            "too_many_boxes",
+            f"{len(boxes):,} boxes are occupied, and the most is {MOST_BOXES:,}; use fewer boxes.",
+        )
+    chain = connected_chain(count_moves(boxes, timeline, lag))
+    if chain is None:
+        raise InputError(
+            "no_return",
+            f"At a lag of {lag:,} row(s) the record never returns to a box; use a shorter lag, "
+            "fewer boxes or a longer record.",
+        )
+    return chain
+
+
+def _longest_first(
+    states: States, timeline: Timeline, rule: LifetimeRule
+) -> tuple[States, tuple[Estimate, ...], tuple[Caveat, ...]]:
+    """The states, numbered anew, and their lifetimes."""
+    if states.objection:
+        return states, (), ()
+    labelled = timeline.without(states.state == MISSING)
+    lives, warnings = lifetimes(states.state, states.core, labelled, states.count, rule)
+    order = np.argsort([-life.value for life in lives], kind="stable")
+    # Negative labels index from the end, and so stay what they are.
+    number = np.array([*np.argsort(order), BETWEEN, MISSING], np.int8)
+    renumbered = States(number.take(states.state), number.take(states.core), states.count)
+    return renumbered, tuple(lives[n] for n in order), warnings
+
+
+def _rows_by_box_and_state(boxes: Cover, states: States) -> Ints:
+    both = (boxes.box * states.count + states.state)[
+        (boxes.box > MISSING) & (states.state > MISSING)
+    ]
+    return np.bincount(both, minlength=len(boxes) * states.count).reshape(-1, states.count)
+
+
+def _test_sets(box_state: Ints, modes: Spectrum) -> Bools:
+    """The states' boxes, or without states the two signs of the slowest mode, as sets × boxes."""
+    if not np.ptp(box_state) and len(modes.multipliers):
+        box_state = modes.right[:, 0].real > 0
+    labels = np.unique(box_state)
+    return np.asarray(box_state == labels[: len(labels) * (len(labels) > 1), None])

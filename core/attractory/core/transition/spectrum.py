@@ -1,0 +1,133 @@
+"""The leading eigenvalues and eigenvectors of a chain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from attractory.core.arrays import Complexes, Floats, Ints, with_fixed_signs
+from attractory.core.errors import InputError
+from attractory.core.transition.chain import Chain, Matrix
+
+ALWAYS_DENSE = 80
+MOST_DENSE = 2_000
+SPARE = 3
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """T r = λ r and l T = λ l, as columns, by falling |λ| and without the constant mode.
+
+    Σ π |r|² = 1 with r's largest entry positive, and l · r = 1.
+    """
+
+    stationary: Floats
+    multipliers: Complexes
+    right: Complexes
+    left: Complexes
+
+
+def spectrum(chain: Chain, count: int) -> Spectrum:
+    """`count` modes, or one more where that keeps a conjugate pair together."""
+    values, right, left = _both_sides(chain, count + 1 + SPARE)
+    stationary = np.abs(left[:, 0]) / np.abs(left[:, 0]).sum()
+    modes = slice(1, 1 + whole_pairs(values[1:], count))
+    right = with_fixed_signs(right[:, modes] / np.sqrt(stationary @ np.abs(right[:, modes]) ** 2))
+    overlap = (left[:, modes] * right).sum(axis=0)
+    # A defective eigenvalue's left and right vectors are orthogonal, so they cannot be scaled.
+    overlap[np.abs(overlap) < 1e-12] = 1
+    return Spectrum(stationary, values[modes], right, left[:, modes] / overlap)
+
+
+def whole_pairs(multipliers: Complexes, count: int) -> int:
+    return count + int(0 < count < len(multipliers) and multipliers[count - 1].imag > 0)
+
+
+def leading_moduli(chain: Chain, count: int) -> Floats:
+    """|λ| of the first modes, to a few digits, and NaN for those that cannot be had quickly."""
+    moduli = np.full(count + 1, np.nan)
+    if found := _iterated(chain.matrix, count + 2, tolerance=1e-4):
+        values = found[0]
+    elif len(chain) <= MOST_DENSE // 4:
+        values = scipy.linalg.eigvals(chain.matrix.toarray())
+    else:
+        return moduli[1:]
+    moduli[: len(values)] = np.sort(np.abs(values))[::-1][: count + 1]
+    return moduli[1:]
+
+
+def reversible_modes(chain: Chain, count: int) -> tuple[Floats, Floats]:
+    """The largest eigenvalues after 1, and right eigenvectors, of the row-normalised C + Cᵀ."""
+    both_ways = chain.counts + chain.counts.T
+    root = np.sqrt(both_ways.sum(axis=1))
+    scaling = scipy.sparse.diags_array(1 / root)
+    symmetric = scaling @ both_ways @ scaling
+    if len(chain) <= max(ALWAYS_DENSE, 2 * count + 2):
+        values, vectors = scipy.linalg.eigh(symmetric.toarray())
+    else:
+        start = _start(len(chain))
+        values, vectors = scipy.sparse.linalg.eigsh(
+            symmetric, count + 1, which="LA", v0=start, tol=1e-6, rng=0
+        )
+    order = np.argsort(-values)[1 : count + 1]
+    scaled = vectors[:, order] * (np.linalg.norm(root) / root)[:, None]
+    return values[order], with_fixed_signs(scaled)
+
+
+def _both_sides(chain: Chain, count: int) -> tuple[Complexes, Complexes, Complexes]:
+    length, place = chain.cycle
+    if length >= count:
+        # Only the roots of unity have |λ| = 1, and iteration cannot tell them apart.
+        turns = np.array([0, *(sign * k for k in range(1, count) for sign in (1, -1))][:count])
+        right = np.exp(2j * np.pi * np.outer(place, turns) / length)
+        values = np.exp(2j * np.pi * turns / length)
+        values[2 * np.abs(turns) == length] = -1
+        return values, right, _stationary(chain.matrix)[:, None] * right.conj()
+    if (forward := _iterated(chain.matrix, count)) and (
+        backward := _iterated(chain.matrix.T.tocsr(), count)
+    ):
+        order = _ordered(forward[0])
+        values = forward[0][order]
+        gaps = np.abs(values[:, None] - backward[0])
+        if (gaps.min(axis=1)[: count - SPARE + 1] < 1e-6).all():
+            return values, forward[1][:, order], backward[1][:, gaps.argmin(axis=1)]
+    if len(chain) > MOST_DENSE:
+        raise InputError(
+            "too_many_boxes",
+            f"The modes of these {len(chain):,} boxes decay too much alike to be told apart; "
+            "use fewer boxes.",
+        )
+    values, left, right = scipy.linalg.eig(chain.matrix.toarray(), left=True)
+    order = _ordered(values)[:count]
+    return values[order], right[:, order].astype(complex), left[:, order].conj().astype(complex)
+
+
+def _iterated(
+    matrix: Matrix, count: int, tolerance: float = 1e-10
+) -> tuple[Complexes, Complexes] | None:
+    """Arnoldi iteration; None where it does not pay or does not converge."""
+    size = matrix.shape[0]
+    if size <= max(ALWAYS_DENSE, 4 * count):
+        return None
+    try:
+        return scipy.sparse.linalg.eigs(
+            matrix, count, v0=_start(size), ncv=3 * count, tol=tolerance, maxiter=150, rng=0
+        )
+    except scipy.sparse.linalg.ArpackError:
+        return None
+
+
+def _stationary(matrix: Matrix) -> Floats:
+    """π T = π, solved directly with π_0 = 1."""
+    system = (scipy.sparse.eye_array(matrix.shape[0]) - matrix).T.tocsc()
+    rest = scipy.sparse.linalg.spsolve(system[1:, 1:], -system[1:, [0]].toarray().ravel())
+    return np.append(1.0, rest)
+
+
+def _start(size: int) -> Floats:
+    return np.random.default_rng(0).standard_normal(size)
+
+
+def _ordered(values: Complexes) -> Ints:
+    """By falling modulus, then by rising frequency; of a pair, the one that turns forward first."""
+    return np.lexsort((-values.imag, np.abs(np.angle(values)), -np.abs(values).round(9)))
