@@ -14,14 +14,16 @@ from attractory.core.linear.forecast import advanced, skill
 from attractory.core.linear.pairs import (
     BLOCK_ROWS,
     Features,
+    about_typical,
     moments,
+    require_at_least,
     require_pairs,
     rows_with,
     sampled,
     whitening,
 )
-from attractory.core.linear.rotation import main_rotation, turn_per_row
-from attractory.core.modes import aliasing, as_modes
+from attractory.core.linear.rotation import LASTING, aliased, fastest_turn, main_rotation
+from attractory.core.modes import as_modes
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Mode, Value
 from attractory.core.threads import blocks
@@ -30,7 +32,6 @@ from attractory.core.timeline import Timeline, as_series
 HELD_BACK = 0.2
 MOST_LEADS = 48
 DECAYED = 0.85
-LASTING = 0.5
 TURNED = np.pi / 2
 
 
@@ -85,14 +86,12 @@ def koopman(
     """
     coordinates, timeline = as_series(coordinates, timeline, least=4)
     observed, timeline = as_series(coordinates if observed is None else observed, timeline, least=4)
-    for name, given in (("lag", lag), ("horizon", horizon), ("count", count)):
-        if given is not None and given < 1:
-            raise InputError("bad_parameter", f"{name} must be at least 1, not {given}.")
+    require_at_least(1, lag=lag, horizon=horizon, count=count)
     even = evenly_sampled(coordinates, timeline)
     observed, timeline = evenly_sampled(observed, timeline).values, even.timeline
     present = rows_with(timeline)
-    features, _ = _about_typical(even.values, present)
-    seen, typical = _about_typical(observed, present)
+    features, _ = about_typical(even.values, present)
+    seen, typical = about_typical(observed, present)
 
     progress.report(0.0, "Fitting the Koopman operator")
     lag = lag or _default_lag(features, timeline)
@@ -137,9 +136,7 @@ def koopman(
             functions[present[block]] = some.at(features(present[block]))
         return even.aligned(functions)
 
-    lasting = np.flatnonzero((np.abs(fit.multipliers) > LASTING) & (shares > 0.02))
-    fastest = np.abs(turn_per_row(fit.take(lasting), features, timeline)).max(initial=0)
-    warnings = even.warnings + aliasing([modes[n] for n in lasting], lag, fastest)
+    warnings = even.warnings + aliased(fit, shares, fastest_turn(fit, features, timeline), lag)
     if np.isnan(skills[-1]):
         message = (
             f"The held-back end of the record has no unbroken stretch of {horizon:,} rows to test "
@@ -170,12 +167,6 @@ def koopman(
     )
 
 
-def _about_typical(values: Floats, present: Ints) -> tuple[Features, Floats]:
-    """Rows in float64 less a typical row, so that a large mean costs their sums no digits."""
-    typical = values[sampled(present, 64)].mean(axis=0, dtype=np.float64)
-    return (lambda rows: values[rows] - typical), typical
-
-
 def _sums(features: Features, observed: Features, rows: Ints) -> Floats:
     """Σ (x, 1)ᵀ (z, |z|²) over the rows."""
     size, width = features(rows[:0]).shape[1], observed(rows[:0]).shape[1]
@@ -197,7 +188,7 @@ def _regression(fit: Eigenmodes, sums: Floats) -> tuple[Floats, Floats, float]:
 
 
 def _default_lag(features: Features, timeline: Timeline) -> int:
-    """The lag grows until every mode has decayed a little, or a lasting one makes a quarter turn."""
+    """It grows until every mode has decayed a little, or a lasting one makes a quarter turn."""
     lag, longest = 1, max(int(timeline.paired(1).sum()) // 50, 1)
     while lag < longest:
         fit = eigenmodes(moments(features, sampled(rows_with(timeline, future=lag)), (0, lag)))

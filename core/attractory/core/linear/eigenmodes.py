@@ -58,18 +58,26 @@ def eigenmodes(pairs: Moments, *, center: bool = True, instrumented: bool = Fals
     """Solve y ≈ x A from the moments of (x, y), or as (wᵀx)⁺ (wᵀy) from those of (x, y, w)."""
     means, covariance = pairs.about_mean(center)
     size = len(means) // (3 if instrumented else 2)
-    x, y = slice(size), slice(size, 2 * size)
-    w = slice(2 * size, None) if instrumented else x
+    x, y, w = slice(size), slice(size, 2 * size), slice(2 * size, None)
     white = whitening(covariance[x, x])
 
     def between(a: slice, b: slice) -> Floats:
         return np.asarray(white.T @ covariance[a, b] @ white)
 
-    step = np.linalg.lstsq(between(w, x), between(w, y))[0]
+    if instrumented:
+        # What the instrument cannot predict is white noise, and gets no mode.
+        left, correlations, right = np.linalg.svd(between(w, x))
+        kept = correlations > min(3 * np.sqrt(size / pairs.count), 0.9)
+        span = right[kept].T
+        onward = (left[:, kept] / correlations[kept]).T @ between(w, y)
+    else:
+        span, onward = np.eye(white.shape[1]), between(x, y)
+    step = span @ onward
     error = np.trace(between(y, y) - 2 * step.T @ between(x, y) + step.T @ step)
     # LAPACK lists each conjugate pair together, the positive imaginary part first.
-    multipliers, directions = (part.astype(complex) for part in np.linalg.eig(step))
-    weights = with_fixed_signs(white @ directions) if white.size else white.astype(complex)
+    multipliers, directions = (part.astype(complex) for part in np.linalg.eig(onward @ span))
+    weights = white @ span @ directions
+    weights = with_fixed_signs(weights) if weights.size else weights
     unwhitened = white.T @ covariance[x, x]
     moves = np.abs(multipliers - 1) > 1e-9
     return Eigenmodes(

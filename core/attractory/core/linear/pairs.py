@@ -11,7 +11,7 @@ from attractory.core.errors import InputError
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
 
-# Features are computed for the rows that are asked for, so that a long record is never copied.
+# Float64 features of just the rows that are asked for, so that a long record is never copied.
 type Features = Callable[[Ints], Floats]
 
 BLOCK_ROWS = 4096
@@ -42,10 +42,25 @@ def moments(features: Features, rows: Ints, shifts: Sequence[int]) -> Moments:
     width = len(shifts) * features(rows[:0]).shape[1]
     total, products = np.zeros(width), np.zeros((width, width))
     for block in blocks(len(rows), BLOCK_ROWS):
-        side_by_side = np.hstack([features(rows[block] + shift) for shift in shifts], dtype=float)
+        pieces = [features(rows[block] + shift) for shift in shifts]
+        side_by_side = pieces[0] if len(pieces) == 1 else np.hstack(pieces)
         total += np.ones(len(side_by_side)) @ side_by_side
         products += side_by_side.T @ side_by_side
     return Moments(len(rows), total, products)
+
+
+def picked(values: Floats, rows: Ints) -> Floats:
+    """values[rows] for increasing row numbers, without a copy where they leave no gap."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        return values[rows[0] : rows[-1] + 1]
+    return values[rows]
+
+
+def about_typical(values: Floats, present: Ints) -> tuple[Features, Floats]:
+    """Rows in float64 less a typical row, so that a large mean costs their sums no digits."""
+    some = values[sampled(present, 64)].astype(np.float64)
+    typical = some[0] + (some - some[0]).mean(axis=0)
+    return (lambda rows: picked(values, rows) - typical), typical
 
 
 def rows_with(timeline: Timeline, *, past: int = 0, future: int = 0) -> Ints:
@@ -59,6 +74,12 @@ def sampled(rows: Ints, most: int = SAMPLE_ROWS) -> Ints:
         return rows
     edges = np.arange(most + 1) * len(rows) // most
     return rows[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
+
+
+def require_at_least(least: int, **settings: int | None) -> None:
+    for name, given in settings.items():
+        if given is not None and given < least:
+            raise InputError("bad_parameter", f"{name} must be at least {least}, not {given}.")
 
 
 def require_pairs(pairs: int, least: int, lag: int) -> None:

@@ -6,9 +6,11 @@ from attractory.core.arrays import Floats
 from attractory.core.jackknife import BLOCKS
 from attractory.core.linear.eigenmodes import Eigenmodes
 from attractory.core.linear.pairs import Features, rows_with, sampled
-from attractory.core.modes import as_modes, is_rotation
+from attractory.core.modes import aliasing, as_modes, is_rotation
+from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
 
+LASTING = 0.5
 LEAST_CYCLES = 3
 LEAST_SHARE = 0.02
 STANDARD_ERRORS = 4.0
@@ -49,11 +51,20 @@ def main_rotation(
     return next(iter(found), None)
 
 
-def turn_per_row(fit: Eigenmodes, features: Features, timeline: Timeline) -> Floats:
-    """How far each eigenfunction turns from one row to the next, which no lag can alias."""
-    rows = sampled(rows_with(timeline, future=1))
-    steps = fit.at(features(rows + 1)) * fit.at(features(rows)).conj()
-    return np.asarray(np.angle(steps.sum(axis=0)))
+def fastest_turn(fit: Eigenmodes, features: Features, timeline: Timeline) -> float:
+    """The most that a lasting eigenfunction turns in one row, which no lag can alias."""
+    lasting = fit.take(np.flatnonzero(np.abs(fit.multipliers) > LASTING))
+    rows = sampled(rows_with(timeline, future=1), 2048)
+    now, later = lasting.at(features(rows)), lasting.at(features(rows + 1))
+    steps = np.vecdot(now, later, axis=0)
+    coherent = np.abs(steps) > LASTING * np.vecdot(now, now, axis=0).real
+    return float(np.abs(np.angle(steps[coherent])).max(initial=0))
+
+
+def aliased(fit: Eigenmodes, shares: Floats, fastest: float, lag: int) -> tuple[Caveat, ...]:
+    """A warning if a mode that matters turns by nearly half a cycle in the lag, or any by more."""
+    matters = (np.abs(fit.multipliers) > LASTING) & (4 * shares > shares.max())
+    return aliasing(as_modes(fit.multipliers[matters], lag), lag, fastest)
 
 
 def _reverses(

@@ -1,0 +1,114 @@
+"""The directions in which the rows vary most, found on the small side of the matrix."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from attractory.core.arrays import Floats, Ints
+from attractory.core.linear.pairs import about_typical, moments, picked
+from attractory.core.threads import blocks
+
+MOST_RANK = 200
+LARGEST_EXACT = 1500
+POWER_STEPS = 3
+BLOCK_CELLS = 2**20
+ROUNDING = 1e-13
+
+
+@dataclass(frozen=True)
+class Subspace:
+    """z − mean = Σ a_k u_k, where a_k has the k-th of the `variances`.
+
+    `size` directions are above rounding error. `coefficients(rows, r)` gives a for the first r,
+    and `expanded` turns coefficients (n × r) back into rows (n × columns), without the mean.
+    """
+
+    mean: Floats
+    variances: Floats
+    size: int
+    coefficients: Callable[[Ints, int], Floats]
+    expanded: Callable[[Floats], Floats]
+
+
+def subspace(values: Floats, present: Ints, center: bool) -> Subspace:
+    """The POD of the rows that are present."""
+    count, width = len(present), values.shape[1]
+    if min(count, width) > LARGEST_EXACT:
+        return _by_iteration(values, present, center)
+    if width > count:
+        return _from_snapshots(values, present, center)
+    deviations, typical = about_typical(values, present)
+    shift, covariance = moments(deviations, present, (0,)).about_mean()
+    mean = typical + shift
+    variances, directions = _descending(covariance if center else covariance + np.outer(mean, mean))
+    return _spanned(values, center * mean, variances, directions)
+
+
+def _spanned(values: Floats, mean: Floats, variances: Floats, directions: Floats) -> Subspace:
+    def coefficients(rows: Ints, rank: int) -> Floats:
+        basis, found = np.ascontiguousarray(directions[:, :rank]), np.empty((len(rows), rank))
+        # In float64 the mean can come off afterwards, which saves a pass over the rows.
+        for block in blocks(len(rows), max(2**16 // len(mean), 64)):
+            np.matmul(picked(values, rows[block]), basis, out=found[block])
+        found -= mean @ basis
+        return found
+
+    size = min(_above_rounding(variances), directions.shape[1])
+    return Subspace(mean, variances, size, coefficients, lambda a: a @ directions.T[: a.shape[1]])
+
+
+def _from_snapshots(values: Floats, present: Ints, center: bool) -> Subspace:
+    count, mean = len(present), np.zeros(values.shape[1])
+
+    def strips() -> Iterator[tuple[slice, Floats]]:
+        for columns in blocks(values.shape[1], max(BLOCK_CELLS // count, 1)):
+            yield columns, picked(values[:, columns], present)
+
+    gram = np.zeros((count, count))
+    for columns, strip in strips():
+        deviations = np.subtract(strip, center * strip[0], dtype=float)
+        if center:
+            shift = deviations.mean(axis=0)
+            mean[columns], deviations = strip[0] + shift, deviations - shift
+        gram += deviations @ deviations.T
+    variances, histories = _descending(gram / count)
+    size = _above_rounding(variances)
+    lengths = np.sqrt(count * variances[:size])
+
+    def coefficients(rows: Ints, rank: int) -> Floats:
+        return histories[np.searchsorted(present, rows), :rank] * lengths[:rank]
+
+    def expanded(a: Floats) -> Floats:
+        mixes = (a / lengths[: a.shape[1]]) @ histories.T[: a.shape[1]]
+        return np.hstack([mixes @ (strip - mean[columns]) for columns, strip in strips()])
+
+    return Subspace(mean, variances[: count - center], size, coefficients, expanded)
+
+
+def _by_iteration(values: Floats, present: Ints, center: bool) -> Subspace:
+    """The leading directions by subspace iteration; the others share what variance is left."""
+    count, width = len(present), values.shape[1]
+    stretches = [present[block] for block in blocks(count, max(BLOCK_CELLS // width, 64))]
+    deviations, typical = about_typical(values, present)
+    mean = center * (typical + sum(deviations(rows).sum(axis=0) for rows in stretches) / count)
+    image = np.random.default_rng(0).standard_normal((width, MOST_RANK + 20))
+    for _ in range(POWER_STEPS):
+        basis, image, total = np.linalg.qr(image).Q, np.zeros_like(image), 0.0
+        for rows in stretches:
+            block = picked(values, rows) - mean
+            image += block.T @ (block @ basis)
+            total += float(np.vdot(block, block))
+    leading, turns = _descending(basis.T @ image / count)
+    rest = min(count, width) - len(leading)
+    others = np.full(rest, max(total / count - leading.sum(), 0) / rest)
+    return _spanned(values, mean, np.concatenate([leading, others]), basis @ turns)
+
+
+def _descending(symmetric: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(symmetric)
+    return np.maximum(values[::-1], 0), vectors[:, ::-1]
+
+
+def _above_rounding(variances: Floats) -> int:
+    return int(np.sum(variances > ROUNDING * variances[0]))
