@@ -25,3 +25,9 @@ def positive_estimate(value: float, left_out: Floats, unit: str) -> Estimate:
     """The interval is even in the logarithm, so it never reaches zero."""
     factor = np.exp(half_width(np.log(left_out)))
     return Estimate(float(value), float(value / factor), float(value * factor), unit)
+
+
+def without_each(tallies: Floats) -> Floats:
+    """The totals over all blocks (the last axis), then the totals without each block in turn."""
+    total = tallies.sum(axis=-1, keepdims=True)
+    return np.concatenate([total, total - tallies], axis=-1)

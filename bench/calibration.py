@@ -1,0 +1,108 @@
+"""`python -m bench.calibration` prints how often the 95% intervals cover the truth.
+
+Each seed of each synthetic convection flow goes through the defaults: a diffusion map, and then
+the Langevin fit and the transition matrix of its first two coordinates.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from attractory.core.arrays import Floats
+from attractory.core.diffusion.map import diffusion_map
+from attractory.core.flows.convection import Convection, convection
+from attractory.core.langevin.model import langevin
+from attractory.core.results import Estimate
+from attractory.core.transition.model import transition_matrix
+
+ROWS = 9_280
+LEAST, MOST = 0.90, 0.98
+USUAL = {
+    "drift": 0.01222,
+    "diffusion": 9.74e-3,
+    "damping": 0.047,
+    "single_life": 270.0,
+    "double_life": 53.0,
+}
+FLOWS: dict[str, dict[str, Any]] = {
+    "rotating": USUAL,
+    "still": USUAL | {"drift": 0.0},
+    "brisk": {
+        "drift": 0.03,
+        "diffusion": 0.02,
+        "damping": 0.09,
+        "single_life": 400.0,
+        "double_life": 100.0,
+    },
+    "mostly-double": USUAL | {"single_life": 150.0, "double_life": 300.0},
+}
+
+
+def embedded(flow: Convection, kept: Path | None) -> Floats:
+    """ξ_2 and ξ_3, with NaN in the rows that the map flags."""
+    if kept and kept.exists():
+        return np.load(kept)
+    found = diffusion_map(flow.values, flow.timeline)
+    plane = np.where(found.outlier[:, None], np.nan, found.embedding[:, :2])
+    if kept:
+        np.save(kept, plane)
+    return plane
+
+
+def trial(name: str, seed: int, cache: Path | None) -> dict[str, tuple[Estimate | None, float]]:
+    """Each quantity's estimate beside its true value."""
+    truth = FLOWS[name]
+    flow = convection(ROWS, seed=seed, **truth)
+    plane = embedded(flow, cache and cache / f"{name}-{seed}.npy")
+    fit = langevin(plane, flow.timeline, handedness=None)
+    long, short = transition_matrix(plane, flow.timeline).lifetimes or (None, None)
+    lives = truth["single_life"], truth["double_life"]
+    return {
+        "drift": (fit.drift, truth["drift"]),
+        "diffusion": (fit.diffusion, truth["diffusion"]),
+        "long life": (long, max(lives)),
+        "short life": (short, min(lives)),
+        "damping": (fit.damping, truth["damping"]),
+    }
+
+
+def summary(trials: list[tuple[Estimate | None, float]]) -> tuple[float, str]:
+    """The coverage, in which a missing estimate is a miss, and the cells after it."""
+    truth = trials[0][1]
+    value, low, high = np.array([(e.value, e.low, e.high) for e, _ in trials if e]).T
+    coverage = np.count_nonzero((low <= truth) & (truth <= high)) / len(trials)
+    cells = f"{truth:.4g} | {np.median(value):.4g} | {np.median(high - low):.2g}"
+    return coverage, f"{cells} | {len(trials) - len(value)}"
+
+
+@click.command()
+@click.argument("flows", nargs=-1, type=click.Choice(list(FLOWS)))
+@click.option("--seeds", type=click.IntRange(1), default=200, show_default=True)
+@click.option(
+    "--cache",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder that keeps the embeddings, which take most of the time, for the next run.",
+)
+def main(flows: tuple[str, ...], seeds: int, cache: Path | None) -> None:
+    click.echo("| Flow | Quantity | Covered | Truth | Median | Median width | No estimate |")
+    click.echo("|---" * 7 + "|")
+    missed = False
+    for name in flows or FLOWS:
+        trials = defaultdict(list)
+        for seed in range(seeds):
+            for quantity, found in trial(name, seed, cache).items():
+                trials[quantity].append(found)
+        for quantity, found in trials.items():
+            coverage, cells = summary(found)
+            # Sensor noise biases the damping, so its interval is shown but promises less.
+            off = quantity != "damping" and not LEAST <= coverage <= MOST
+            missed |= off
+            click.echo(f"| {name} | {quantity} | {coverage:.1%}{' **missed**' * off} | {cells} |")
+    raise SystemExit(missed)
+
+
+if __name__ == "__main__":
+    main()
