@@ -6,11 +6,11 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.correlation import longest_lag
-from attractory.core.jackknife import BLOCKS, half_width
+from attractory.core.jackknife import BLOCKS, half_width, without_each
 from attractory.core.timeline import MISSING, Timeline
 from attractory.core.transition.boxes import Cover
 from attractory.core.transition.chain import Chain, Matrix, connected_chain
-from attractory.core.transition.lifetimes import Indicator, without_each
+from attractory.core.transition.lifetimes import Indicator
 from attractory.core.transition.spectrum import leading_moduli
 
 TIME_SCALES = 4

@@ -8,7 +8,7 @@ import scipy
 
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.correlation import first_lag, longest_lag
-from attractory.core.jackknife import BLOCKS, half_width, positive_estimate
+from attractory.core.jackknife import BLOCKS, half_width, positive_estimate, without_each
 from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline
 from attractory.core.transition.visits import BETWEEN, Visits, visits
@@ -46,12 +46,6 @@ class Indicator:
     def lag_under(self, level: float) -> int | None:
         most = longest_lag(self.timeline) * 3 // 4
         return first_lag(lambda lag: self.correlation(lag) < level, most)
-
-
-def without_each(tallies: Floats) -> Floats:
-    """The totals over all blocks, followed by the totals without each block in turn."""
-    total = tallies.sum(axis=-1, keepdims=True)
-    return np.concatenate([total, total - tallies], axis=-1)
 
 
 def objection(state: Ints, seen: Visits, timeline: Timeline, sets: int) -> str:

@@ -8,7 +8,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from attractory.core.arrays import Floats, Ints
-from attractory.core.jackknife import BLOCKS, half_width
+from attractory.core.jackknife import BLOCKS, half_width, without_each
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition.boxes import (
     as_axes,
@@ -19,7 +19,7 @@ from attractory.core.transition.boxes import (
 )
 from attractory.core.transition.chain import connected_chain, count_moves
 from attractory.core.transition.lags import default_lag, linear_map, whitened
-from attractory.core.transition.lifetimes import objection, without_each
+from attractory.core.transition.lifetimes import objection
 from attractory.core.transition.spectrum import reversible_modes
 from attractory.core.transition.visits import BETWEEN, visits
 
