@@ -1,5 +1,6 @@
 """The classical analysis of a convection roll: a cosine fitted to each ring of sensors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -54,6 +55,7 @@ def ring_fit(
     *,
     rings: int = 1,
     azimuths: ArrayLike | None = None,
+    names: Sequence[str] = (),
 ) -> RingFit:
     """Fit z = z₀ + δ cos(φ − θ) to each row and ring; the columns run ring by ring.
 
@@ -63,7 +65,7 @@ def ring_fit(
     rows = as_rows(values)
     angles = _azimuths(rows.shape[1], rings, azimuths)
     _, timeline = as_series(np.zeros(len(rows), np.float32), timeline)
-    fits, warnings = _fit_rings(rows, timeline, angles)
+    fits, warnings = _fit_rings(rows, timeline, angles, names)
     wave = np.column_stack([fit.wave for fit in fits])
     timeline = timeline.without(np.isnan(wave.sum(axis=1)))
     present = timeline.present
@@ -131,7 +133,7 @@ def _azimuths(width: int, rings: int, degrees: ArrayLike | None) -> Floats:
 
 
 def _fit_rings(
-    rows: Floats, timeline: Timeline, azimuths: Floats
+    rows: Floats, timeline: Timeline, azimuths: Floats, names: Sequence[str]
 ) -> tuple[list[Harmonic], list[Caveat]]:
     samples = [column[np.isfinite(column)] for column in rows[sample_rows(timeline)].T]
     varying = np.array([len(sample) > 0 and np.ptp(sample) > 0 for sample in samples])
@@ -153,8 +155,10 @@ def _fit_rings(
         wild += fits[-1].left_out
     warnings = []
     if not alive.all():
-        dead = ", ".join(str(column + 1) for column in np.flatnonzero(~alive)[:20])
-        message = f"Left out, as they are empty or never change: the selected column(s) {dead}."
+        dead = ", ".join(
+            names[n] if names else f"column {n + 1}" for n in np.flatnonzero(~alive)[:20]
+        )
+        message = f"Left out, as they are empty or never change: {dead}."
         warnings.append(Caveat("dead_sensors", message))
     if wild:
         message = f"{wild:,} reading(s) are empty or far out of range, and were left out."
@@ -180,7 +184,9 @@ def _lifetimes(
     """
     single, double = state == SINGLE, state == DOUBLE
     if not (single.any() and double.any()):
-        message = "The rings do not show both a single and a double roll, so there are no lifetimes."
+        message = (
+            "The rings do not show both a single and a double roll, so there are no lifetimes."
+        )
         return (), (Caveat("no_states", message),)
     blend = np.abs(wave[:, 0] - wave[:, -1]) - np.abs(wave[:, 0] + wave[:, -1])
     low, high = np.median(blend[single]), np.median(blend[double])
@@ -189,5 +195,5 @@ def _lifetimes(
     if states.objection:
         message = f"The single and the double roll have no lifetimes: {states.objection}."
         return (), (Caveat("no_states", message),)
-    lives, warnings = lifetimes(states.state, states.core, even.timeline, 2)
-    return lives, (*even.warnings, *warnings)
+    stays = lifetimes(states.state, states.core, even.timeline, 2)
+    return stays.estimates, (*even.warnings, *stays.warnings)

@@ -14,10 +14,18 @@ from attractory.core.timeline import Timeline
 from attractory.core.transition.visits import BETWEEN, Visits, visits
 
 type LifetimeRule = Literal["autocorrelation", "exits"]
+type LifetimeMethod = Literal["autocorrelation", "exits", "visits"]
 
 LEVELS = (0.6, 0.25)
 LEAST_EXITS = 3
 DISAGREEMENT = 1.5
+
+
+@dataclass(frozen=True)
+class Lifetimes:
+    estimates: tuple[Estimate, ...]
+    method: LifetimeMethod | None
+    warnings: tuple[Caveat, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ def objection(state: Ints, seen: Visits, timeline: Timeline, sets: int) -> str:
 
 def lifetimes(
     state: Ints, core: Ints, timeline: Timeline, sets: int, rule: LifetimeRule = "autocorrelation"
-) -> tuple[tuple[Estimate, ...], tuple[Caveat, ...]]:
+) -> Lifetimes:
     """Each state's mean stay, for labels that `objection` lets pass.
 
     `autocorrelation`: a state with the share p, whose indicator's autocorrelation decays at the
@@ -73,7 +81,7 @@ def lifetimes(
     """
     crossed = visits(state, timeline)
     if rule == "exits" or not (core == BETWEEN).any():
-        return tuple(_counted(crossed, n, timeline) for n in range(sets)), ()
+        return Lifetimes(tuple(_counted(crossed, n, timeline) for n in range(sets)), "exits")
     settled = visits(core, timeline)
     counted = tuple(_counted(settled, n, timeline) for n in range(sets))
     decayed = [_from_decay(Indicator(state == n, timeline)) for n in range(sets)]
@@ -86,13 +94,13 @@ def lifetimes(
         and life.value < DISAGREEMENT * counted[n].high
     )
     if len(plausible) == sets:
-        return plausible, ()
+        return Lifetimes(plausible, "autocorrelation")
     message = (
         "The stays are too few, too short or too far from an exponential law for their "
         "autocorrelation to give the lifetimes, so these are the mean lengths of the visits seen, "
         "which miss the briefest."
     )
-    return counted, (Caveat("lifetimes_counted", message),)
+    return Lifetimes(counted, "visits", (Caveat("lifetimes_counted", message),))
 
 
 def _from_decay(indicator: Indicator) -> Estimate | None:

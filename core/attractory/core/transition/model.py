@@ -1,7 +1,7 @@
 """The transition matrix of a record, and all that follows from it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,27 +11,26 @@ from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.modes import aliasing, as_modes
 from attractory.core.resampling import evenly_sampled
-from attractory.core.results import Caveat, Estimate
+from attractory.core.results import Caveat
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition import caveats, checks
 from attractory.core.transition.boxes import Cover, as_axes, cover, default_boxes, wild_rows
 from attractory.core.transition.chain import Chain, connected_chain, count_moves
 from attractory.core.transition.lags import default_lag, linear_multipliers, turn, whitened
-from attractory.core.transition.lifetimes import LifetimeRule, lifetimes
+from attractory.core.transition.lifetimes import LifetimeRule, Lifetimes, lifetimes
 from attractory.core.transition.result import TransitionMatrix
 from attractory.core.transition.rotation import least_damped_rotation, sampling_noise
 from attractory.core.transition.sets import first_real_mode, several_sets, split_by_sign
+from attractory.core.transition.settings import (
+    MODES,
+    MOST_BOXES,
+    Split,
+    check_settings,
+    check_width,
+)
 from attractory.core.transition.spectrum import Spectrum, spectrum, whole_pairs
 from attractory.core.transition.states import States, split_in_two
 from attractory.core.transition.visits import BETWEEN, visits
-
-type Split = Literal["valley", "sign"]
-
-MOST_AXES = 3
-MOST_BOXES = 100_000
-MOST_SETS = 20
-MOST_MODES = 200
-MODES = 10
 
 
 def transition_matrix(
@@ -53,7 +52,8 @@ def transition_matrix(
     states are the signs of the mode numbered `split_mode`, or else of the first real one.
     """
     rows, timeline = as_series(values, timeline, least=3)
-    _check(rows.shape[1], boxes, lag, sets, count, split, split_mode, lifetime_rule)
+    check_width(rows.shape[1])
+    check_settings(boxes, lag, sets, count, split, split_mode, lifetime_rule)
     wild = wild_rows(rows, timeline)
     even = evenly_sampled(rows, timeline.without(wild))
     timeline, dt = even.timeline, even.timeline.dt
@@ -91,7 +91,8 @@ def transition_matrix(
         states, unclear = several_sets(chain, sets, kept, timeline)
     else:
         states = split_in_two(axes, white, timeline, natural_lag)
-    states, lives, counted = _longest_first(states, timeline, lifetime_rule)
+    states, stays = _longest_first(states, timeline, lifetime_rule)
+    lives = stays.estimates
     seen = visits(states.core, timeline.without(states.state == MISSING))
     tally = _rows_by_box_and_state(kept, states)
     shares = np.array([np.count_nonzero(states.state == n) for n in range(len(lives))])
@@ -118,11 +119,13 @@ def transition_matrix(
         modes=listed,
         noise_level=sampling_noise(chain),
         period=2 * np.pi * dt / phase if rotation else None,
+        rotation_mode=rotation.number if rotation else None,
         drift=phase / dt if rotation else None,
         diffusion=rotation.diffusion / dt if rotation and rotation.diffusion else None,
         lifetimes=lives,
         shares=tuple((shares / max(shares.sum(), 1)).tolist()),
         split_mode=split_mode,
+        lifetime_method=stays.method,
         markov_error=test.error if test else None,
         state=even.aligned(states.state, MISSING),
         box=even.aligned(kept.box, MISSING),
@@ -151,42 +154,9 @@ def transition_matrix(
             *aliasing([rotation.mode] if rotation else [], lag, phase),
             *caveats.about_findings(rotation, states, test),
             *unclear,
-            *counted,
+            *stays.warnings,
         ),
     )
-
-
-def _check(
-    width: int,
-    boxes: int | None,
-    lag: int | None,
-    sets: int,
-    count: int,
-    split: str,
-    split_mode: int | None,
-    lifetime_rule: str,
-) -> None:
-    if width > MOST_AXES:
-        raise InputError(
-            "too_many_columns",
-            f"Boxes can cover 1 to {MOST_AXES} coordinates and there are {width:,}; choose some "
-            "columns, or make a diffusion map and use that as the input.",
-        )
-    rules = {
-        f"boxes must be from 2 to {MOST_BOXES:,}": boxes is None or 2 <= boxes <= MOST_BOXES,
-        "lag must be at least 1": lag is None or lag >= 1,
-        f"sets must be from 2 to {MOST_SETS}": 2 <= sets <= MOST_SETS,
-        f"count must be from 1 to {MOST_MODES}": 1 <= count <= MOST_MODES,
-        "split must be valley or sign": split in ("valley", "sign"),
-        "sets must be 2 when split is sign": split != "sign" or sets == 2,
-        "split_mode must be at least 1, with split set to sign": split_mode is None
-        or (split == "sign" and split_mode >= 1),
-        "lifetime_rule must be autocorrelation or exits": lifetime_rule
-        in ("autocorrelation", "exits"),
-    }
-    for rule, holds in rules.items():
-        if not holds:
-            raise InputError("bad_parameter", f"{rule}.")
 
 
 def _natural_lag(white: Floats, boxes: Cover, timeline: Timeline) -> int:
@@ -221,17 +191,17 @@ def _chain(boxes: Cover, timeline: Timeline, lag: int) -> Chain:
 
 def _longest_first(
     states: States, timeline: Timeline, rule: LifetimeRule
-) -> tuple[States, tuple[Estimate, ...], tuple[Caveat, ...]]:
+) -> tuple[States, Lifetimes]:
     """The states, numbered anew, and their lifetimes."""
     if states.objection:
-        return states, (), ()
+        return states, Lifetimes((), None)
     labelled = timeline.without(states.state == MISSING)
-    lives, warnings = lifetimes(states.state, states.core, labelled, states.count, rule)
-    order = np.argsort([-life.value for life in lives], kind="stable")
+    stays = lifetimes(states.state, states.core, labelled, states.count, rule)
+    order = np.argsort([-life.value for life in stays.estimates], kind="stable")
     # Negative labels index from the end, and so stay what they are.
     number = np.array([*np.argsort(order), BETWEEN, MISSING], np.int8)
     renumbered = States(number.take(states.state), number.take(states.core), states.count)
-    return renumbered, tuple(lives[n] for n in order), warnings
+    return renumbered, replace(stays, estimates=tuple(stays.estimates[n] for n in order))
 
 
 def _rows_by_box_and_state(boxes: Cover, states: States) -> Ints:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from attractory.core.arrays import Complexes, Floats, Ints
 from attractory.core.results import Array, Caveat, Estimate, Mode, Value
+from attractory.core.transition.lifetimes import LifetimeMethod
 
 ENTRY = ("transition",)
 BY_MODE = ("box", "transition_mode")
@@ -25,9 +26,11 @@ class TransitionMatrix:
     modes: Annotated[tuple[Mode, ...], Value("The slowest modes, without the constant one.")]
     noise_level: Annotated[float, Value("The |λ| that sampling noise can reach.")]
     period: Annotated[float | None, Value("The period of the least damped rotation.", "{time}")]
+    rotation_mode: Annotated[int | None, Value("That rotation's place among the modes, from 1.")]
     drift: Annotated[float | None, Value("That rotation's speed, without sign.", "rad/{time}")]
     diffusion: Annotated[float | None, Value("The diffusion of its phase.", "rad²/{time}")]
     lifetimes: Annotated[tuple[Estimate, ...], Value("Each state's mean stay, longest first.")]
+    lifetime_method: Annotated[LifetimeMethod | None, Value("How the lifetimes were found.")]
     shares: Annotated[tuple[float, ...], Value("Each state's share of the rows.")]
     split_mode: Annotated[int | None, Value("The mode, from 1, whose sign gave the states.")]
     markov_error: Annotated[

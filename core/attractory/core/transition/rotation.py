@@ -18,6 +18,7 @@ LEAST_TURNS = 2.0
 class Rotation:
     """`phase_per_row` is free of aliasing by the lag. `diffusion` is per row too."""
 
+    number: int
     mode: Mode
     phase_per_row: float
     diffusion: float | None
@@ -43,8 +44,8 @@ def least_damped_rotation(
     """
     noise = sampling_noise(chain)
     weights = chain.leaving / chain.leaving.sum()
-    for mode, vector in zip(as_modes(modes.multipliers, lag), modes.right.T, strict=True):
-        multiplier = complex(mode.real, mode.imag)
+    for number, mode in enumerate(as_modes(modes.multipliers, lag)):
+        multiplier, vector = modes.multipliers[number], modes.right[:, number]
         if mode.imag < 0 or abs(multiplier) <= noise or multiplier == abs(multiplier):
             continue
         # A lag may hide whole turns, which the same eigenfunction shows from row to row.
@@ -58,7 +59,9 @@ def least_damped_rotation(
             and abs(phase) / lag * chain.leaving.sum() >= 2 * np.pi * LEAST_TURNS
             and (exact_cycle or _explained(vector, centres, weights) > VISIBLE)
         ):
-            return Rotation(mode, float(abs(phase) / lag), _diffusion(vector, lag, counts_at))
+            return Rotation(
+                number + 1, mode, float(abs(phase) / lag), _diffusion(vector, lag, counts_at)
+            )
     return None
 
 
