@@ -28,6 +28,7 @@ from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Mode, Value
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline, as_series
+from attractory.core.transition.spectrum import whole_pairs
 
 HELD_BACK = 0.2
 MOST_LEADS = 48
@@ -42,7 +43,10 @@ class Koopman:
     modes: Annotated[tuple[Mode, ...], Value("The modes, strongest first.")]
     shares: Annotated[
         Floats,
-        Value("The share of the variance that each mode explains alone.", dims=("koopman_mode",)),
+        Value(
+            "The share of the variance that each mode predicts one lag ahead.",
+            dims=("koopman_mode",),
+        ),
     ]
     rotation: Annotated[Mode | None, Value("The mode of the main rotation, if there is one.")]
     period: Annotated[float | None, Value("The period of the main rotation.", "{time}")]
@@ -127,7 +131,7 @@ def koopman(
         leads,
         lag,
     )
-    listed = np.arange(min(count or len(modes), len(modes)))
+    listed = np.arange(len(modes))[: whole_pairs(fit.multipliers, count or len(modes))]
 
     def on_rows(chosen: Ints) -> Complexes:
         functions = np.full((len(timeline), len(chosen)), complex(np.nan, np.nan), np.complex64)
@@ -136,7 +140,9 @@ def koopman(
             functions[present[block]] = some.at(features(present[block]))
         return even.aligned(functions)
 
-    warnings = even.warnings + aliased(fit, shares, fastest_turn(fit, features, timeline), lag)
+    warnings = even.warnings + aliased(
+        fit, shares, fastest_turn(fit, shares, features, timeline), lag
+    )
     if np.isnan(skills[-1]):
         message = (
             f"The held-back end of the record has no unbroken stretch of {horizon:,} rows to test "

@@ -12,9 +12,9 @@ SAMPLE_ROWS = 4096
 FALSE_ALARM = 1e-4
 EXACT = 1e-5
 ALIKE = 0.9
-DELAYS = (0, 1, 3, 7, 15)
+DELAYS = (0, 1, 3, 7, 15, 31)
 MOST_STACKED = 48
-WORTH_DELAYS = 1.1
+WORTH_DELAYS = 0.15
 
 
 def is_exact(features: Features, timeline: Timeline, center: bool) -> bool:
@@ -85,28 +85,32 @@ def default_lag(features: Features, timeline: Timeline) -> int:
 
 
 def default_delays(features: Features, timeline: Timeline, lag: int, center: bool) -> int:
-    """The fewest delays with which rows are predicted within 10% as well as with many.
+    """The delays with which rows are best predicted, or none if they would gain little.
 
-    A standing wave needs one: a single row does not show which way it is swinging.
+    A standing wave needs one, as a single row does not show which way it is swinging. In noise it
+    needs many, or its frequency is biased.
     """
     size, pairs = features(np.arange(0)).shape[1], len(rows_with(timeline, future=lag))
     rows: Ints = np.arange(0)
     for most in reversed(DELAYS[1:]):
         if most == 1 or size * (most + 1) <= MOST_STACKED:
             rows = rows_with(timeline, past=most * lag, future=lag)
-            if 2 * len(rows) >= pairs and len(rows) >= (2 if most == 1 else 8) * size * (most + 1):
+            unknowns = size * (most + 1)
+            if len(rows) >= (2 * unknowns if most == 1 else max(8 * unknowns, 0.8 * pairs)):
                 break
     else:
         return 0
     found = moments(features, sampled(rows, SAMPLE_ROWS), range(lag, -most * lag - 1, -lag))
     covariance = found.about_mean(center)[1]
     variance = np.trace(covariance[:size, :size])
-    errors, independent = [], min(found.count, len(rows) // lag)
+    errors = []
     for delays in DELAYS[: DELAYS.index(most) + 1]:
         past = slice(size, size * (delays + 2))
         explained = covariance[:size, past] @ whitening(covariance[past, past])
         error = max(variance - np.square(explained).sum(), 1e-8 * variance)
         unknowns = size * (delays + 1)
         # Akaike's final prediction error: what the fit would give on rows it has not seen.
-        errors.append(error * (independent + unknowns) / max(independent - unknowns, 1e-9))
-    return DELAYS[int(np.argmax(np.array(errors) <= WORTH_DELAYS * min(errors)))]
+        errors.append(error * (found.count + unknowns) / (found.count - unknowns))
+    if errors[0] - min(errors) < WORTH_DELAYS * min(errors[0], abs(variance - errors[0])):
+        return 0
+    return DELAYS[int(np.argmin(errors))]

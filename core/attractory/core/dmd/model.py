@@ -1,74 +1,28 @@
 """Dynamic mode decomposition: the data as a sum of patterns that each grow, decay or turn."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from attractory.core import progress
-from attractory.core.arrays import Complexes, Floats, Ints, with_fixed_signs
+from attractory.core.arrays import with_fixed_signs
 from attractory.core.dmd import choices
+from attractory.core.dmd.fit import fit_map
+from attractory.core.dmd.result import Dmd, Method
 from attractory.core.dmd.subspace import MOST_RANK, Subspace, subspace
 from attractory.core.errors import InputError
-from attractory.core.linear.eigenmodes import Eigenmodes, eigenmodes
 from attractory.core.linear.pairs import (
     Features,
-    moments,
     picked,
     require_at_least,
     require_pairs,
     rows_with,
 )
-from attractory.core.linear.rotation import aliased, fastest_turn, main_rotation
+from attractory.core.linear.rotation import aliased, main_rotation
 from attractory.core.modes import as_modes
 from attractory.core.resampling import evenly_sampled
-from attractory.core.results import Array, Caveat, Mode, Value
+from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline, as_series
-
-type Method = Literal["standard", "noise-robust"]
-
-MOST_STACKED = 2000
-MODE = ("dmd_mode",)
-
-
-@dataclass(frozen=True)
-class Dmd:
-    """z(t) ≈ baseline + Σ initial · λ^(t/Δ) · shape, with t from the first row with a full past."""
-
-    modes: Annotated[tuple[Mode, ...], Value("The modes, strongest first.")]
-    shares: Annotated[
-        Floats, Value("The share of the variance that each mode explains alone.", dims=MODE)
-    ]
-    rotation: Annotated[Mode | None, Value("The mode of the main rotation, if there is one.")]
-    period: Annotated[float | None, Value("The period of the main rotation.", "{time}")]
-    rank: Annotated[int, Value("The size of the linear map; 0 if nothing is above the noise.")]
-    lag: Annotated[int, Value("The rows between the two ends of a pair, and between delays.")]
-    delays: Annotated[int, Value("How many earlier rows stand beside each row.")]
-    center: Annotated[bool, Value("Whether the mean was subtracted.")]
-    method: Annotated[Method, Value("How the map was fitted.")]
-    shapes: Annotated[Complexes, Array("Each mode's pattern, of length 1.", (*MODE, "column"))]
-    amplitudes: Annotated[
-        Floats, Array("The root mean square of each mode's term.", MODE, "{data}")
-    ]
-    initial: Annotated[Complexes, Array("Each mode's coefficient at the start.", MODE, "{data}")]
-    baseline: Annotated[Floats, Array("The row about which the modes move.", ("column",), "{data}")]
-    singular_values: Annotated[
-        Floats, Array("The data's spread along each POD direction.", ("dmd_direction",), "{data}")
-    ]
-    warnings: tuple[Caveat, ...]
-
-
-@dataclass(frozen=True)
-class _Fit:
-    """The modes of the `features`, from which `loadings` gives back the POD coefficients."""
-
-    modes: Eigenmodes
-    explained: Floats
-    loadings: Floats
-    features: Features
-    timeline: Timeline
-    fastest: float
+from attractory.core.transition.spectrum import whole_pairs
 
 
 def dmd(
@@ -115,7 +69,9 @@ def dmd(
             delays = choices.default_delays(coefficients, timeline, lag, center)
         needed = max(directions, _directions_for(rank, delays, pod))
         observed = coefficients if needed == directions else _coefficients(pod, timeline, needed)
-        fit = _fit(observed, timeline, lag, rank, delays, center, method)
+        fit = fit_map(
+            observed, float(pod.variances.sum()), timeline, lag, rank, delays, center, method
+        )
         # A weak, fast tone on a slow background passes unseen until its own mode is found.
         if not chooses_lag or lag == 1 or lag * fit.fastest < 0.75 * np.pi:
             break
@@ -124,24 +80,24 @@ def dmd(
     modes = as_modes(fit.modes.multipliers, lag * timeline.dt)
     if not modes:
         return _without_modes(pod, lag, delays, center, method, even.warnings)
-    shares = fit.explained / pod.variances.sum()
-    turning = main_rotation(fit.modes, shares, fit.features, observed, fit.timeline, lag)
-    warnings = even.warnings + aliased(fit.modes, shares, fit.fastest, lag)
+    turning = main_rotation(fit.modes, fit.shares, fit.features, observed, fit.timeline, lag)
+    warnings = even.warnings + aliased(fit.modes, fit.shares, fit.fastest, lag)
     if turning is None:
         message = "No DMD mode is a rotation that stands above the noise, so there is no period."
         warnings += (Caveat("no_dmd_rotation", message),)
 
+    count = whole_pairs(fit.modes.multipliers, count or len(modes))
     terms = fit.modes.vectors @ fit.loadings
     rest = (fit.modes.mean @ fit.loadings - fit.modes.offset @ terms).real
     listed = terms[:count]
     expanded = pod.expanded(np.vstack([rest, listed.real, listed.imag]))
     patterns = expanded[1 : len(listed) + 1] + 1j * expanded[len(listed) + 1 :]
     amplitudes = np.linalg.norm(patterns, axis=1)
-    shapes = with_fixed_signs(patterns.T).T / np.where(amplitudes, amplitudes, 1)[:, None]
+    shapes = with_fixed_signs(patterns.T / np.where(amplitudes, amplitudes, 1)).T
     first = fit.modes.at(fit.features(rows_with(fit.timeline)[:1]))[0]
     return Dmd(
         modes=modes[:count],
-        shares=shares[:count],
+        shares=fit.shares[:count],
         rotation=None if turning is None else modes[turning],
         period=None if turning is None else 2 * np.pi / modes[turning].angular_frequency,
         rank=len(fit.loadings),
@@ -176,43 +132,6 @@ def _directions_for(rank: int | None, delays: int, pod: Subspace) -> int:
             f"cannot be {rank:,}; lower it or add delays.",
         )
     return -(-(rank or 1) // (delays + 1))
-
-
-def _fit(
-    coefficients: Features,
-    timeline: Timeline,
-    lag: int,
-    rank: int | None,
-    delays: int,
-    center: bool,
-    method: Method,
-) -> _Fit:
-    directions, reach = coefficients(np.arange(0)).shape[1], delays * lag
-    size = directions * (delays + 1)
-    if size > MOST_STACKED:
-        raise InputError(
-            "too_many_delays",
-            f"{directions:,} directions with {delays:,} delays make {size:,} coordinates, and "
-            f"the most is {MOST_STACKED:,}; use fewer delays or a lower rank.",
-        )
-    # The instrument must share no row with x, or it would share that row's noise.
-    back = 0 if method == "standard" else 1 if lag > 1 else delays + 1
-    starts = rows_with(timeline, past=reach + back, future=lag)
-    require_pairs(len(starts), (rank or size) + center, lag)
-
-    def stacked(rows: Ints) -> Floats:
-        copies = [coefficients(rows - copy * lag) for copy in range(delays + 1)]
-        return np.hstack(copies) if delays else copies[0]
-
-    features, loadings = stacked, np.eye(size, directions)
-    if rank and rank < size:
-        basis = np.linalg.eigh(moments(stacked, starts, (0,)).about_mean(center)[1])[1][:, -rank:]
-        features, loadings = (lambda rows: stacked(rows) @ basis), basis[:directions].T
-    pairs = moments(features, starts, (0, lag, -back) if back else (0, lag))
-    found = eigenmodes(pairs, center=center, instrumented=bool(back))
-    with_past = timeline.without(np.concatenate([np.ones(reach, bool), ~timeline.paired(reach)]))
-    fastest = fastest_turn(found, features, with_past)
-    return _Fit(*found.strongest_first(loadings), loadings, features, with_past, fastest)
 
 
 def _without_modes(

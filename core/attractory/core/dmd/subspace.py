@@ -101,7 +101,7 @@ def _by_iteration(values: Floats, present: Ints, center: bool) -> Subspace:
             total += float(np.vdot(block, block))
     leading, turns = _descending(basis.T @ image / count)
     rest = min(count, width) - len(leading)
-    others = np.full(rest, max(total / count - leading.sum(), 0) / rest)
+    others = np.full(rest, max(total / count - float(leading.sum()), 0.0) / rest)
     return _spanned(values, mean, np.concatenate([leading, others]), basis @ turns)
 
 

@@ -13,8 +13,8 @@ from attractory.core.linear.pairs import Moments, whitening
 class Eigenmodes:
     """φ = (x − mean) W + offset obeys φ_{j+s} ≈ λ φ_j, and x − mean = (φ − offset) V.
 
-    Each φ has unit variance. `covariance` is that of x, and `residual` is the root of the share
-    of the later features' variance, in whitened form, that the map leaves unexplained.
+    Each φ has unit variance. `covariance` is that of x, and `lagged` that of x_j with x_{j+s}.
+    `residual` is the root of the share of the whitened x_{j+s} that the map leaves unexplained.
     """
 
     multipliers: Complexes
@@ -23,6 +23,7 @@ class Eigenmodes:
     mean: Floats
     offset: Complexes
     covariance: Floats
+    lagged: Floats
     residual: float
     pairs: int
 
@@ -41,12 +42,12 @@ class Eigenmodes:
         )
 
     def strongest_first(self, loadings: Floats) -> tuple[Self, Floats]:
-        """The modes in order of the variance of z ≈ x · loadings that each explains alone.
+        """The modes in order of the variance of z ≈ x · loadings that each predicts alone.
 
         The size of a mode's term would not do: nearly parallel modes have huge terms that cancel.
         A conjugate pair stays together, the positive frequency first.
         """
-        with_features = self.weights.T @ self.covariance
+        with_features = self.weights.T @ self.lagged
         explained = np.square(np.abs(with_features @ loadings)).sum(axis=1)
         upper = np.flatnonzero(self.multipliers.imag > 0)
         explained[upper + 1] = explained[upper]
@@ -66,10 +67,11 @@ def eigenmodes(pairs: Moments, *, center: bool = True, instrumented: bool = Fals
 
     if instrumented:
         # What the instrument cannot predict is white noise, and gets no mode.
-        left, correlations, right = np.linalg.svd(between(w, x))
+        instrument = whitening(covariance[w, w]).T @ covariance[w]
+        left, correlations, right = np.linalg.svd(instrument[:, x] @ white, full_matrices=False)
         kept = correlations > min(3 * np.sqrt(size / pairs.count), 0.9)
         span = right[kept].T
-        onward = (left[:, kept] / correlations[kept]).T @ between(w, y)
+        onward = (left[:, kept] / correlations[kept]).T @ instrument[:, y] @ white
     else:
         span, onward = np.eye(white.shape[1]), between(x, y)
     step = span @ onward
@@ -87,6 +89,7 @@ def eigenmodes(pairs: Moments, *, center: bool = True, instrumented: bool = Fals
         mean=means[x],
         offset=moves * ((means[y] - means[x]) @ weights) / np.where(moves, multipliers - 1, 1),
         covariance=covariance[x, x],
+        lagged=covariance[x, y],
         residual=float(np.sqrt(max(error, 0) / (np.trace(between(y, y)) or 1.0))),
         pairs=pairs.count,
     )

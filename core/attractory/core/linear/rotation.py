@@ -13,6 +13,7 @@ from attractory.core.timeline import Timeline
 LASTING = 0.5
 LEAST_CYCLES = 3
 LEAST_SHARE = 0.02
+NEGLIGIBLE = 1e-4
 STANDARD_ERRORS = 4.0
 CHECK_CELLS = 2**21
 
@@ -44,20 +45,20 @@ def main_rotation(
             and _reverses(fit.take(np.array([index])), features, observed, timeline, turn)
         ):
             found.append(index)
-    for index in found[1:]:
+    for index in sorted(found[1:], key=lambda index: modes[index].angular_frequency):
         order = modes[found[0]].angular_frequency / modes[index].angular_frequency
         if round(order) > 1 and abs(order / round(order) - 1) < 0.02:
             return index
     return next(iter(found), None)
 
 
-def fastest_turn(fit: Eigenmodes, features: Features, timeline: Timeline) -> float:
+def fastest_turn(fit: Eigenmodes, shares: Floats, features: Features, timeline: Timeline) -> float:
     """The most that a lasting eigenfunction turns in one row, which no lag can alias."""
-    lasting = fit.take(np.flatnonzero(np.abs(fit.multipliers) > LASTING))
+    lasting = fit.take(np.flatnonzero((np.abs(fit.multipliers) > LASTING) & (shares > NEGLIGIBLE)))
     rows = sampled(rows_with(timeline, future=1), 2048)
-    now, later = lasting.at(features(rows)), lasting.at(features(rows + 1))
-    steps = np.vecdot(now, later, axis=0)
-    coherent = np.abs(steps) > LASTING * np.vecdot(now, now, axis=0).real
+    now, later = lasting.at(features(rows)).T, lasting.at(features(rows + 1)).T
+    steps = np.vecdot(now, later)
+    coherent = np.abs(steps) > LASTING * np.vecdot(now, now).real
     return float(np.abs(np.angle(steps[coherent])).max(initial=0))
 
 

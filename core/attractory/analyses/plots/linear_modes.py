@@ -1,0 +1,101 @@
+"""Figures of DMD and Koopman modes."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from attractory.analyses.drawing import COLOURS, label
+from attractory.analyses.plots.fields import draw_fields
+from attractory.formats.saved import Saved
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_SHOWN = 3
+SHOWN_PERIODS = 12
+SHOWN_ROWS = 2000
+
+
+def has_modes(saved: Saved) -> bool:
+    return bool(saved.values["modes"])
+
+
+def draw_spectrum(figure: Figure, saved: Saved) -> None:
+    modes, shares = saved.values["modes"], np.array(saved.values["shares"])
+    real, imag, turn = (
+        np.array([mode[key] for mode in modes]) for key in ("real", "imag", "angular_frequency")
+    )
+    figure.set_size_inches(7.0, 3.4)
+    plane, stems = figure.subplots(1, 2, width_ratios=(1, 1.3))
+    around = np.linspace(0, 2 * np.pi, 361)
+    plane.plot(np.cos(around), np.sin(around), color="0.75", linewidth=0.8, zorder=0)
+    plane.scatter(real, imag, 10 + 70 * shares, color=COLOURS[0], alpha=0.8, linewidths=0)
+    plane.set(aspect="equal", xlabel="Re λ", ylabel="Im λ")
+    plane.set_title(f"Multipliers over {saved.values['lag'] * saved.dt:.4g} {saved.time_unit}")
+    upper = (imag >= 0) & (shares > 0)
+    frequency, floor = turn / (2 * np.pi), min(max(shares.min() / 3, 1e-8), 0.01)
+    stems.vlines(frequency[upper], floor, shares[upper], color=COLOURS[0], linewidth=0.8)
+    stems.plot(frequency[upper], shares[upper], "o")
+    if rotation := saved.values["rotation"]:
+        main = modes.index(rotation) if rotation in modes else []
+        name = f"Rotation, period {saved.values['period']:.4g} {saved.time_unit}"
+        plane.plot([real[main]] * 2, [imag[main], -imag[main]], "o", color=COLOURS[3])
+        stems.plot(frequency[main], shares[main], "o", color=COLOURS[3], label=name)
+        figure.legend(loc="outside upper right")
+    stems.set(yscale="log", ylim=(floor, 2), ylabel="Share of the variance")
+    stems.set_xlabel(label("Frequency", f"1/{saved.time_unit}"))
+
+
+def draw_shapes(figure: Figure, saved: Saved) -> None:
+    rows, titles = [], []
+    for number in _strongest(saved):
+        title = _title(saved, number)
+        if saved.values["modes"][number]["imag"]:
+            rows += [saved.arrays["shapes_real"][number], saved.arrays["shapes_imag"][number]]
+            titles += [f"{title}, real", f"{title}, imaginary"]
+        else:
+            rows, titles = [*rows, saved.arrays["shapes_real"][number]], [*titles, title]
+    unit = next(info.unit for info in saved.array_info if info.name == "shapes_real")
+    draw_fields(figure, rows, titles, saved.columns, unit=unit)
+
+
+def draw_eigenfunctions(figure: Figure, saved: Saved) -> None:
+    numbers, period = _strongest(saved), saved.values["period"]
+    length = SHOWN_PERIODS * period / saved.dt if period else SHOWN_ROWS
+    end = np.flatnonzero(saved.timeline.present)[-1] + 1
+    rows = slice(max(end - int(length), 0), end, max(int(length) // SHOWN_ROWS, 1))
+    figure.set_size_inches(7.0, 0.9 + 1.4 * len(numbers))
+    panels = figure.subplots(len(numbers), sharex=True, squeeze=False)[:, 0]
+    for axes, number in zip(panels, numbers, strict=True):
+        parts = {"real": "Real part", "imag": "Imaginary part"}
+        for part in list(parts)[: 1 + bool(saved.values["modes"][number]["imag"])]:
+            function = saved.arrays[f"eigenfunctions_{part}"][rows, number]
+            axes.plot(saved.arrays["time"][rows], function, linewidth=0.9, label=parts[part])
+        axes.set(title=_title(saved, number), ylabel="φ")
+    panels[-1].set_xlabel(label("Time", saved.time_unit))
+    lines = max((axes.lines for axes in panels), key=len)
+    figure.legend(handles=list(lines), loc="outside upper right", ncols=2)
+
+
+def draw_skill(figure: Figure, saved: Saved) -> None:
+    figure.set_size_inches(5.0, 3.2)
+    axes = figure.subplots()
+    axes.axhline(0, color="0.6", linewidth=0.8, label="Forecasting the mean")
+    axes.plot(saved.arrays["lead_time"], saved.arrays["skill_by_lead"], ".-", label="Koopman")
+    axes.set(xlabel=label("Lead time", saved.time_unit), ylabel="Share of the variance forecast")
+    axes.set_xlim(left=0)
+    axes.set_ylim(top=1.05)
+    axes.legend()
+
+
+def _strongest(saved: Saved) -> list[int]:
+    """The leading modes' places in the list, one for each conjugate pair."""
+    modes = saved.values["modes"]
+    return [number for number, mode in enumerate(modes) if mode["imag"] >= 0][:MOST_SHOWN]
+
+
+def _title(saved: Saved, number: int) -> str:
+    mode = saved.values["modes"][number]
+    if turn := mode["angular_frequency"]:
+        return f"Mode {number + 1} (period {2 * np.pi / turn:.4g} {saved.time_unit})"
+    return f"Mode {number + 1} (decay rate {mode['decay_rate']:.3g}/{saved.time_unit})"
