@@ -10,6 +10,7 @@ from pydantic import model_validator
 from attractory.analyses.parameters import MOST_ROWS, Many, Parameters, Text, option
 from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
+from attractory.core.indexing import as_slice
 from attractory.core.moments import pooled_moments
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
@@ -74,8 +75,8 @@ class Selected:
 
     def __getitem__(self, window: tuple[slice | Ints, slice]) -> Floats:
         rows, columns = window
-        across = _as_slice(self.column_numbers[columns])
-        down = _as_slice(self.row_numbers[rows])
+        across = as_slice(self.column_numbers[columns])
+        down = as_slice(self.row_numbers[rows])
         if not isinstance(down, slice) and not isinstance(across, slice):
             down = down[:, None]
         block = np.asarray(self.dataset.values)[down, across]
@@ -101,6 +102,11 @@ class Selected:
             scale=old_scale * scale,
             columns=replace(self.columns, units=()),
         )
+
+    def extended(self, stride: int) -> Self:
+        """With the rows before `start` and after `stop` too, at the same stride."""
+        rows = np.arange(self.row_numbers[0] % stride, len(self.dataset.values), stride)
+        return replace(self, row_numbers=rows, timeline=self.dataset.timeline.take(rows, stride))
 
     def narrowed(self, kept: Ints) -> Self:
         """Only these of the columns, in this order."""
@@ -191,12 +197,3 @@ def _for_each_column(name: str, given: Sequence[float] | None, width: int) -> Fl
             f"{name} has {len(given)} numbers; give one, or one for each of the {width} columns.",
         )
     return np.broadcast_to(np.array(given, float), width)
-
-
-def _as_slice(numbers: Ints) -> slice | Ints:
-    """A slice where the numbers are evenly spaced, since a slice copies nothing."""
-    if not len(numbers):
-        return numbers
-    step = int(numbers[1] - numbers[0]) if len(numbers) > 1 else 1
-    even = step > 0 and (np.diff(numbers) == step).all()
-    return slice(int(numbers[0]), int(numbers[-1]) + 1, step) if even else numbers

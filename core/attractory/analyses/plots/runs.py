@@ -1,0 +1,58 @@
+"""One look for each run, in every figure that shows several."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from attractory.analyses.drawing import COLOURS
+from attractory.core.arrays import Floats, Ints
+from attractory.core.indexing import scattered
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MARKERS = "osD^vP"
+LONGEST_NAME = 26
+MOST_IN_LEGEND = 48
+POINTS_SHOWN = 20_000
+
+
+def look(run: int) -> dict[str, Any]:
+    """A colour, and a marker that changes when the colours run out."""
+    turn, colour = divmod(run, len(COLOURS))
+    return {"color": COLOURS[colour], "marker": MARKERS[turn % len(MARKERS)], "linewidths": 0}
+
+
+def shortened(labels: Sequence[str]) -> list[str]:
+    half = LONGEST_NAME // 2
+    return [
+        name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[-half:]}" for name in labels
+    ]
+
+
+def scatter_runs(axes: Axes, points: Floats, runs: Ints, labels: Sequence[str]) -> None:
+    """Snapshots on their first two coordinates, with a legend of the runs."""
+    shown = scattered(len(points), POINTS_SHOWN)
+    points, runs = points[shown, :2], runs[shown]
+    size = float(np.clip(20_000 / len(points), 2, 25))
+    for run in range(len(labels)):
+        axes.scatter(*points[runs == run].T, size, alpha=0.6, rasterized=True, **look(run))
+    axes.set_aspect("equal", adjustable="datalim")
+    legend_of_runs(axes, shortened(labels))
+
+
+def legend_of_runs(axes: Axes, names: Sequence[str]) -> None:
+    if not 1 < len(names) <= MOST_IN_LEGEND:
+        return
+    handles = [axes.scatter([], [], 30, **look(run)) for run in range(len(names))]
+    many = len(names) > 16
+    axes.figure.legend(
+        handles,
+        names,
+        loc="outside right upper",
+        ncols=1 + (len(names) > 24),
+        fontsize=6.5 if many else None,
+        handletextpad=0.1,
+        columnspacing=0.4,
+    )

@@ -1,0 +1,1 @@
+"""Compares runs snapshot by snapshot: attractor overlap, clusters, proximity maps and POD."""

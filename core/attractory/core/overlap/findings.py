@@ -1,0 +1,95 @@
+"""A comparison in plain sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import scipy
+
+from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.overlap.maps import Correlation
+
+FLOORS_APART = 1.3
+SIMILAR_SHARE = 0.1
+SIGNIFICANCE = 0.05
+VISITED = 0.01
+
+
+def overlap_findings(
+    labels: Sequence[str], distance: Floats, floor: Floats, scale: float
+) -> Iterator[str]:
+    """Which runs cannot be told apart, which are similar, and which stand alone."""
+    apart = distance + np.diag(np.full(len(labels), np.inf))
+    same = (apart < FLOORS_APART * floor) | (apart == 0)
+    similar = (apart < SIMILAR_SHARE * scale) & ~same
+    for members, pairs, complete in _groups(same, same):
+        verdict = "" if complete else " form a chain in which neighbours"
+        yield (
+            f"{_listed(labels, members)}{verdict} cannot be told apart at this length: MAO "
+            f"{_span(distance[pairs])}, against a noise floor of {_span(floor[pairs])}."
+        )
+    for members, pairs, complete in _groups(similar, same | similar):
+        verdict = "are similar" if complete else "form a chain of similar runs"
+        yield (
+            f"{_listed(labels, members)} {verdict}: MAO {_span(distance[pairs])}, or "
+            f"{_span(100 * distance[pairs] / scale, 2)}% of the reference scale."
+        )
+    for run in np.flatnonzero(~(same | similar).any(axis=1)):
+        nearest = apart[run].argmin()
+        gap = f"MAO {apart[run, nearest]:.3g}"
+        if scale:
+            gap += f", or {apart[run, nearest] / scale:.2g} times the reference scale"
+        if len(labels) == 2:
+            yield f"{labels[0]} and {labels[1]} differ: {gap}."
+            return
+        yield f"{labels[run]} stands alone; nearest is {labels[nearest]}, at {gap}."
+
+
+def clear_correlations(correlations: Sequence[Correlation], map: str) -> list[Correlation]:
+    """Those of one map that chance does not explain, allowing for how many were tried."""
+    tried = [entry for entry in correlations if entry.map == map]
+    return [entry for entry in tried if entry.p_value * len(tried) < SIGNIFICANCE]
+
+
+def attribute_findings(correlations: Sequence[Correlation]) -> Iterator[str]:
+    """The axes of the map of runs that follow an attribute."""
+    clear = clear_correlations(correlations, "map")
+    for entry in clear:
+        yield (
+            f"Axis {entry.axis} of the map of runs follows {entry.attribute}: correlation "
+            f"{entry.correlation:+.2f} over {entry.runs} runs."
+        )
+    if correlations and not clear:
+        yield "No axis of the map of runs follows an attribute more closely than chance allows."
+
+
+def cluster_findings(labels: Sequence[str], probabilities: Floats, error: float) -> Iterator[str]:
+    """Which runs share clusters, and how well cluster MAO stands in for MAO."""
+    visitors = Counter(tuple(np.flatnonzero(p >= VISITED)) for p in probabilities.T)
+    shared = [(runs, count) for runs, count in visitors.most_common() if len(runs) > 1]
+    for runs, count in shared[: len(labels)]:
+        yield f"{_listed(labels, np.array(runs))} share {count} of {probabilities.shape[1]} clusters."
+    if not shared:
+        yield f"No cluster holds {VISITED:.0%} of each of two runs."
+    yield f"Cluster MAO differs from MAO by {error:.1%} over all pairs."
+
+
+def _groups(linked: Bools, close: Bools) -> Iterator[tuple[Ints, Bools, bool]]:
+    """Each connected set of runs, its links, and whether every two of its runs are `close`."""
+    count, group = scipy.sparse.csgraph.connected_components(linked)
+    for inside in group == np.arange(count)[:, None]:
+        if (size := inside.sum()) > 1:
+            within = np.outer(inside, inside)
+            yield np.flatnonzero(inside), linked & within, close[within].sum() == size * (size - 1)
+
+
+def _listed(labels: Sequence[str], members: Ints) -> str:
+    *first, last = (labels[member] for member in members)
+    return f"{', '.join(first)} and {last}"
+
+
+def _span(values: Floats, digits: int = 3) -> str:
+    values = np.nan_to_num(values)
+    return " to ".join(
+        dict.fromkeys(f"{value:.{digits}g}" for value in (values.min(), values.max()))
+    )

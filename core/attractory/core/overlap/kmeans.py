@@ -1,0 +1,113 @@
+"""k-means++ with many restarts on the pooled snapshots."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from attractory.core import progress
+from attractory.core.arrays import Floats, Ints
+from attractory.core.errors import InputError
+from attractory.core.indexing import scattered
+from attractory.core.overlap.centres import MOST_STEPS, Centres, membership, settled
+from attractory.core.overlap.mixtures import mix_fields
+from attractory.core.overlap.pool import Allocate, Pool
+from attractory.core.overlap.principal import gram
+from attractory.core.threads import blocks, in_parallel
+
+# With more snapshots than this, the restarts run on a sample, and the best then settles on all.
+RESTART_SAMPLE = 5_000
+WIDEST_ON_POINTS = 16
+RESTARTS_AT_ONCE = 10
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Numbered by first visit. `between` holds the distances between centroids."""
+
+    labels: Ints
+    other_labels: Ints
+    centroids: Floats
+    between: Floats
+    inertia: float
+
+
+def kmeans(
+    pool: Pool, others: Pool, count: int, restarts: int, seed: int, allocate: Allocate
+) -> Clusters:
+    """The clusters of least inertia Σ d(u, c)². The `others` get labels and shape nothing."""
+    with progress.portion(0, 0.9):
+        labels = _best_start(pool, count, restarts, seed, allocate)
+    with progress.portion(0.9, 0.98):
+        centres, labels, inertia = settled(pool, labels, count, allocate)
+    order = np.argsort(np.unique(labels, return_index=True)[1])
+    number = np.argsort(order).astype(np.int32)
+    other_labels = number[centres.nearest(others)[0]] if len(others) else number[:0]
+    between = centres.between()[np.ix_(order, order)]
+    centroids = centres.sums  # as large as the centroids, and no longer needed
+    with progress.portion(0.98, 1):
+        averaging = membership(number[labels], count) / centres.sizes[order, None]
+        mix_fields(pool, averaging.tocsr(), centroids, "Building the centroids")
+    centroids += pool.origin
+    return Clusters(number[labels], other_labels, centroids, between, inertia)
+
+
+def _best_start(pool: Pool, count: int, restarts: int, seed: int, allocate: Allocate) -> Ints:
+    _, distinct, identity = np.unique(_fingerprints(pool), return_index=True, return_inverse=True)
+    if count > len(distinct):
+        raise InputError(
+            "too_many_clusters",
+            f"There can be at most {len(distinct):,} clusters, one for each distinct snapshot, "
+            f"not {count:,}.",
+        )
+    if count == len(distinct):
+        return identity
+    members = scattered(len(pool), RESTART_SAMPLE, seed)
+    if len(np.unique(identity[members])) < count:
+        members = np.union1d(members, distinct[:count])
+    sample = pool.take(members)
+    labels = _best_restart(sample, count, restarts, seed)
+    if len(sample) == len(pool):
+        return labels
+    return Centres.of(sample, labels, count, allocate).nearest(pool)[0]
+
+
+def _best_restart(pool: Pool, count: int, restarts: int, seed: int) -> Ints:
+    from attractory.core.overlap.cluster_kernels import restart_on_points, restart_on_table
+
+    def best_of(batch: slice) -> tuple[float, Ints]:
+        random = np.random.default_rng([seed, batch.start])
+        draws = random.random((batch.stop - batch.start, count, 2 + int(np.log(count))))
+        return min((restart(each, MOST_STEPS) for each in draws), key=lambda found: found[0])
+
+    if pool.width <= WIDEST_ON_POINTS:
+        restart = partial(restart_on_points, pool.load())
+    else:
+        with progress.portion(0, 0.4):
+            restart = partial(restart_on_table, _distance_table(pool))
+    with progress.portion(0.4, 1):
+        found = in_parallel(best_of, blocks(restarts, RESTARTS_AT_ONCE), "Restarting k-means")
+    return min(found, key=lambda best: best[0])[1]
+
+
+def _distance_table(pool: Pool) -> Floats:
+    """Every d², up to one factor. Unlike products, these lose nothing that matters in float32."""
+    products = gram(pool)
+    squares = products.diagonal().copy()
+    table = np.empty(products.shape, np.float32)
+    for rows in blocks(len(pool), 64):
+        whole = squares[rows, None] + squares - 2 * (products[rows] + products.T[rows])
+        table[rows] = np.maximum(whole, 0) / (squares.max() or 1)
+    return table
+
+
+def _fingerprints(pool: Pool) -> Ints:
+    """A number for each snapshot, the same only for equal ones."""
+    random, prints = np.random.default_rng(0), np.zeros(len(pool), np.uint64)
+    for panel in pool.panels():
+        bits = (pool.read(panel) + 0.0).view(np.uint64)
+        bits ^= bits >> 32
+        prints += bits @ (random.integers(2**63, size=bits.shape[1], dtype=np.uint64) * 2 + 1)
+        if np.diff(np.sort(prints)).all():
+            break
+    return prints

@@ -1,0 +1,104 @@
+"""Proper orthogonal decomposition of one run or many, weighted and about their pooled mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from attractory.core import progress
+from attractory.core.arrays import Floats, Ints
+from attractory.core.errors import InputError
+from attractory.core.overlap.intake import as_runs, pooled
+from attractory.core.overlap.mixtures import mix_fields
+from attractory.core.overlap.pool import Allocate, Pool, Snapshots
+from attractory.core.overlap.principal import PrincipalAxes, principal_axes
+from attractory.core.results import Array, Caveat, Value
+
+
+@dataclass(frozen=True)
+class Pod:
+    labels: Annotated[tuple[str, ...], Value("The runs' names.")]
+    rank: Annotated[int, Value("The number of modes.")]
+    energy: Annotated[
+        Floats, Value("Each mode's mean squared coefficient, largest first.", dims=("pod_mode",))
+    ]
+    share: Annotated[Floats, Value("Each mode's share of the total energy.", dims=("pod_mode",))]
+    total_energy: Annotated[float, Value("The mean squared distance from the pooled mean.")]
+    mean: Annotated[Floats, Array("The mean of all snapshots.", ("column",), "{data}")]
+    modes: Annotated[
+        Floats, Array("The modes, orthonormal under the weights.", ("pod_mode", "column"))
+    ]
+    coefficients: Annotated[
+        Floats, Array("Each snapshot on the modes; NaN if it was left out.", ("row", "pod_mode"))
+    ]
+    run: Annotated[Ints, Array("The run that each row belongs to, from 0.", ("row",))]
+    warnings: tuple[Caveat, ...]
+
+
+def pod(
+    runs: Sequence[Snapshots | ArrayLike],
+    *,
+    weights: ArrayLike | None = None,
+    rank: int | None = None,
+    labels: Sequence[str] | None = None,
+    allocate: Allocate = np.zeros,
+) -> Pod:
+    """u_j = ū + Σ_k a_jk φ_k, with Σ_n w_n φ_kn φ_ln = δ_kl and the most energy in the first modes.
+
+    Each run is snapshots × columns. Without a `rank` nothing is lost, so |a_i − a_j| = d(u_i, u_j).
+    In cells of no weight, a mode is the regression of those cells on its coefficient.
+    """
+    snapshots, labels = as_runs(runs, labels)
+    pool, warnings = pooled(snapshots, weights, labels, allocate)
+    most = min(len(pool) - 1, pool.width)
+    if rank is not None and not 1 <= rank <= most:
+        raise InputError(
+            "bad_rank",
+            f"{len(pool):,} snapshots of {pool.width:,} columns have at most {most:,} modes, so "
+            f"the rank cannot be {rank:,}.",
+        )
+    with progress.portion(0, 0.7):
+        axes = principal_axes(pool, rank)
+    found = len(axes.energy)
+    if not found:
+        raise InputError("no_variation", "All snapshots are equal, so there is no mode to find.")
+    if rank and found < rank:
+        message = f"The snapshots span only {found:,} modes, not the {rank:,} asked for."
+        warnings += (Caveat("fewer_modes", message),)
+    if not axes.converged:
+        message = "The last modes have nearly equal energies, and are mixed with later ones."
+        warnings += (Caveat("not_converged", message),)
+    with progress.portion(0.7, 1):
+        modes = _modes(pool, axes, allocate)
+    mean, total_energy = np.empty((1, len(pool.origin))), pool.variance()
+    mix_fields(pool, np.full((1, len(pool)), 1 / len(pool)), mean, "")
+    return Pod(
+        labels=labels,
+        rank=found,
+        energy=axes.energy,
+        share=axes.energy / total_energy,
+        total_energy=total_energy,
+        mean=mean[0] + pool.origin,
+        modes=modes,
+        coefficients=pool.aligned(axes.coefficients, np.nan),
+        run=pool.whole().run_numbers,
+        warnings=warnings,
+    )
+
+
+def _modes(pool: Pool, axes: PrincipalAxes, allocate: Allocate) -> Floats:
+    """φ_k = mean_j a_jk u_j / λ_k. Turns modes and coefficients so a mode's largest entry is > 0."""
+    modes = allocate((len(axes.energy), len(pool.origin)))
+    weighted = pool.root_weights > 0
+    if axes.directions is None or not weighted.all():
+        mixing = axes.coefficients.T / (len(pool) * axes.energy[:, None])
+        mixing -= mixing.mean(axis=1, keepdims=True)
+        mix_fields(pool, mixing, modes, "Building the modes")
+    if axes.directions is not None:
+        modes[:, weighted] = axes.directions.T / pool.root_weights[weighted]
+    signs = np.array([np.sign(mode[np.nanargmax(np.abs(mode))]) for mode in modes])
+    modes *= signs[:, None]
+    np.multiply(axes.coefficients, signs, out=axes.coefficients)
+    return modes

@@ -1,0 +1,157 @@
+"""Several runs' snapshots as one table, which is read a panel of columns at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attractory.core.arrays import Floats, Ints
+from attractory.core.indexing import as_slice
+from attractory.core.threads import blocks, in_parallel
+
+PANEL = 256
+PANEL_CELLS = 2**23
+# Panels are summed in this many batches, whatever the number of threads, so sums never change.
+BATCHES = 8
+
+# Makes a float64 array of zeros. Outputs as large as a field come from it, so may live in a file.
+type Allocate = Callable[[tuple[int, int]], Floats]
+
+
+class Snapshots(Protocol):
+    """A run: an array, or anything that gives a block of one when sliced."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, window: tuple[slice | Ints, slice], /) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Pool:
+    """These `rows` of each run, stacked, as points x = √w (u − origin), so that d = |x − x′|.
+
+    Cells of no weight are skipped. `fills` holds each run's stand-ins for its missing values.
+    """
+
+    runs: Sequence[Snapshots]
+    rows: Sequence[Ints]
+    root_weights: Floats
+    origin: Floats
+    fills: Floats | None = None
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each run starts in the stack, and where the last one ends."""
+        return np.cumsum([0, *map(len, self.rows)])
+
+    @cached_property
+    def width(self) -> int:
+        return int(np.count_nonzero(self.root_weights))
+
+    @property
+    def run_numbers(self) -> Ints:
+        return np.repeat(np.arange(len(self.runs), dtype=np.int32), np.diff(self.starts))
+
+    @property
+    def places(self) -> Ints:
+        """Each snapshot's number among all rows of all runs."""
+        firsts = np.cumsum([0, *(run.shape[0] for run in self.runs)])
+        return np.concatenate(
+            [rows + first for rows, first in zip(self.rows, firsts, strict=False)]
+        )
+
+    def aligned[T: np.generic](self, values: NDArray[T], blank: float) -> NDArray[T]:
+        """The snapshots' values with a row for every row of every run, `blank` if it is not here."""
+        total = sum(run.shape[0] for run in self.runs)
+        if total == len(self):
+            return values
+        spread = np.full((total, *values.shape[1:]), blank, values.dtype)
+        spread[self.places] = values
+        return spread
+
+    def whole(self) -> Self:
+        """Every row of every run."""
+        return replace(self, rows=[np.arange(run.shape[0]) for run in self.runs])
+
+    def take(self, members: Ints) -> Self:
+        """Only these snapshots, by their increasing numbers in the stack."""
+        parts = np.split(members, np.searchsorted(members, self.starts[1:-1]))
+        chosen = zip(self.rows, parts, self.starts, strict=False)
+        return replace(self, rows=[rows[part - start] for rows, part, start in chosen])
+
+    def run(self, number: int) -> Self:
+        return self.take(np.arange(*self.starts[number : number + 2]))
+
+    def unweighted(self) -> Self:
+        """The same snapshots as u − origin in every cell, with NaN where one is missing."""
+        return replace(self, root_weights=np.ones_like(self.root_weights))
+
+    def panels(self, size: int = PANEL) -> list[slice]:
+        """Ranges of columns that together cover the cells with weight."""
+        size = min(size, max(PANEL_CELLS // max(len(self), 1), 16))
+        ranges = blocks(len(self.root_weights), size)
+        return [panel for panel in ranges if self.root_weights[panel].any()]
+
+    def kept(self, panel: slice) -> slice | Ints:
+        """Which of a panel's columns have weight."""
+        return as_slice(np.flatnonzero(self.root_weights[panel]))
+
+    def raw(self, panel: slice) -> Iterator[tuple[slice, Floats]]:
+        """Each run's place in the stack, and its values u in the panel's cells with weight."""
+        kept = self.kept(panel)
+        for number, rows, place in self._windows:
+            block = np.asarray(self.runs[number][rows, panel])[:, kept]
+            if self.fills is not None:
+                block = np.where(np.isfinite(block), block, self.fills[number, panel][kept])
+            yield place, block if block.dtype == np.float32 else block.astype(float, copy=False)
+
+    def read(self, panel: slice) -> Floats:
+        """The points' coordinates in one panel, in float64."""
+        from attractory.core.overlap.kernels import weigh
+
+        kept = self.kept(panel)
+        origin, roots = self.origin[panel][kept].copy(), self.root_weights[panel][kept].copy()
+        points = np.empty((len(self), len(roots)))
+        for place, block in self.raw(panel):
+            weigh(block, origin, roots, points[place])
+        return points
+
+    def load(self) -> Floats:
+        """All coordinates at once, for short rows."""
+        parts = [self.read(panel) for panel in self.panels()]
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+    def summed(self, term: Callable[[slice], Floats], stage: str = "") -> Floats:
+        """The sum of a term over all panels."""
+
+        def total(batch: slice) -> Floats:
+            first, *rest = panels[batch]
+            running = term(first)
+            for panel in rest:
+                running += term(panel)
+            return running
+
+        panels = self.panels()
+        first, *rest = in_parallel(total, blocks(len(panels), -(-len(panels) // BATCHES)), stage)
+        return sum(rest, first)
+
+    def variance(self) -> float:
+        """mean d(u, ū)², which is twice the turbulent kinetic energy."""
+        from attractory.core.overlap.kernels import scatter
+
+        return float(self.summed(lambda panel: np.array(scatter(self.read(panel))))) / len(self)
+
+    @cached_property
+    def _windows(self) -> list[tuple[int, slice | Ints, slice]]:
+        return [
+            (number, as_slice(rows), slice(*self.starts[number : number + 2]))
+            for number, rows in enumerate(self.rows)
+            if len(rows)
+        ]

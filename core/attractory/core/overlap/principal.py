@@ -1,0 +1,145 @@
+"""The principal axes of pooled snapshots, by whichever route is cheapest for their shape."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from attractory.core import progress
+from attractory.core.arrays import Floats
+from attractory.core.errors import InputError
+from attractory.core.overlap.pool import Pool
+from attractory.core.threads import blocks, in_parallel
+
+GRAM_PANEL = 2048
+BLOCK_CELLS = 2**18
+# Eigenvalues under this share of the first are rounding.
+NEGLIGIBLE = 1e-14
+LARGEST_MATRIX = 20_000
+LARGEST_FALLBACK = 6_000
+SPARE_VECTORS = 14
+MOST_PASSES = 40
+STAGE = "Finding the principal axes"
+
+
+@dataclass(frozen=True)
+class PrincipalAxes:
+    """x_j − x̄ ≈ Σ_k coefficients_jk φ_k, and energy_k = mean_j coefficients_jk².
+
+    `directions` holds the φ_k as columns, if the route finds them on its way.
+    """
+
+    energy: Floats
+    coefficients: Floats
+    directions: Floats | None = None
+    converged: bool = True
+
+
+def principal_axes(pool: Pool, rank: int | None, tolerance: float = 1e-7) -> PrincipalAxes:
+    """The first `rank` axes, or all; fewer if the snapshots span fewer."""
+    size = min(len(pool), pool.width)
+    if rank and _is_few(rank, size):
+        found = _by_iteration(pool, rank, tolerance)
+        if found.converged or size > LARGEST_FALLBACK:
+            return found
+    if size > LARGEST_MATRIX:
+        raise InputError(
+            "too_large",
+            f"This many modes need at most {LARGEST_MATRIX:,} snapshots or columns, and there are "
+            f"{size:,}; set a smaller rank or a larger stride.",
+        )
+    found = _by_covariance(pool, rank) if pool.width < len(pool) else _by_gram(pool, rank)
+    if rank is None and len(found.energy) and _is_few(len(found.energy), size):
+        # A request that names this rank must give the same bits.
+        return principal_axes(pool, len(found.energy), tolerance)
+    return found
+
+
+def gram(pool: Pool) -> Floats:
+    """The lower triangle of (x_i − x̄)·(x_j − x̄), with zeros above it."""
+    products = np.zeros((len(pool), len(pool)), order="F")
+    panels = pool.panels(GRAM_PANEL)
+    for number, panel in enumerate(panels):
+        progress.report(number / len(panels), "Multiplying snapshots")
+        points = _centred(pool.read(panel))
+        scipy.linalg.blas.dsyrk(1.0, points.T, 1.0, products, trans=1, lower=1, overwrite_c=1)
+    return products
+
+
+def _is_few(rank: int, size: int) -> bool:
+    return 50 * (rank + SPARE_VECTORS) <= size
+
+
+def _centred(points: Floats) -> Floats:
+    points -= points.mean(axis=0)
+    return points
+
+
+def _leading(lower: Floats, rank: int | None) -> tuple[Floats, Floats]:
+    values, vectors = scipy.linalg.eigh(lower, overwrite_a=True, check_finite=False, driver="evd")
+    count = min(np.count_nonzero(values > NEGLIGIBLE * values[-1]), rank or len(values))
+    return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
+
+
+def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
+    """Sirovich's method of snapshots."""
+    with progress.portion(0, 0.5):
+        products = gram(pool)
+    progress.report(0.5, STAGE)
+    values, vectors = _leading(products, min(rank or len(pool), len(pool) - 1))
+    vectors *= np.sqrt(values)
+    return PrincipalAxes(values / len(pool), vectors)
+
+
+def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
+    """From the columns' covariance, a block of rows at a time."""
+
+    def points(rows: slice) -> Floats:
+        return pool.take(np.r_[rows]).load()
+
+    progress.report(0, STAGE)
+    rows = blocks(len(pool), max(BLOCK_CELLS // pool.width, 1024))
+    mean, scatter = np.zeros(pool.width), np.zeros((pool.width, pool.width))
+    for block in rows:
+        # Each block about its own mean, joined by Chan's formula, so that nothing cancels.
+        added = points(block)
+        own_mean = np.ones(len(added)) @ added / len(added)
+        added -= own_mean
+        shift, share = own_mean - mean, len(added) / block.stop
+        scatter += added.T @ added + np.outer(shift, shift * share * block.start)
+        mean += shift * share
+    values, directions = _leading(scatter, rank)
+    coefficients = np.empty((len(pool), len(values)))
+    in_parallel(
+        lambda block: np.matmul(points(block) - mean, directions, coefficients[block]), rows
+    )
+    return PrincipalAxes(values / len(pool), coefficients, directions)
+
+
+def _by_iteration(pool: Pool, rank: int, tolerance: float) -> PrincipalAxes:
+    """Block Lanczos on the Gram matrix, which is never formed: a step is one pass over the data."""
+
+    def times_gram(vectors: Floats) -> Floats:
+        def term(panel: slice) -> Floats:
+            points = pool.read(panel)
+            return (across @ points) @ points.T
+
+        across = np.ascontiguousarray(_centred(vectors.copy()).T)
+        return _centred(pool.summed(term).T)
+
+    size = rank + SPARE_VECTORS
+    basis = images = np.empty((len(pool), 0))
+    block = np.random.default_rng(0).standard_normal((len(pool), size))
+    for step in range(MOST_PASSES):
+        progress.report(step / (step + 3), STAGE)
+        for _ in range(2):
+            block = np.linalg.qr(block - basis @ (basis.T @ block)).Q
+        basis, images = np.hstack([basis, block]), np.hstack([images, times_gram(block)])
+        values, mixing = _leading(basis.T @ images, rank)
+        vectors = basis @ mixing
+        residuals = np.linalg.norm(images @ mixing - vectors * values, axis=0)
+        allowed = tolerance * values + 10 * NEGLIGIBLE * values.max(initial=0)
+        if converged := bool((residuals <= allowed).all()):
+            break
+        block = images[:, -size:]
+    return PrincipalAxes(values / len(pool), vectors * np.sqrt(values), converged=converged)

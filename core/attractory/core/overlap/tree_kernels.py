@@ -1,0 +1,126 @@
+"""A k-d tree that is searched for a whole leaf of queries at once, so that the loops vectorise.
+
+Unlike SciPy's, it can pass over a query's neighbours in time, as the noise floor must. Node k has
+the children 2k and 2k + 1, the root is 1, and the leaves are the second half of the nodes. The
+last axis of every point and box holds the row's number.
+"""
+
+import numpy as np
+from numba import njit
+
+from attractory.core.arrays import Floats
+from attractory.core.overlap.kernels import NO_NAN
+
+LEAF = 48
+
+
+@njit(cache=True, nogil=True)
+def _split(points: Floats, axis: int, middle: int) -> None:
+    """Reorder the rows so that those before `middle` are the lowest on the axis."""
+    low, high = 0, len(points) - 1
+    while low < high:
+        pivot = points[np.random.randint(low, high + 1), axis]  # noqa: NPY002
+        i, j = low, high
+        while i <= j:
+            while points[i, axis] < pivot:
+                i += 1
+            while points[j, axis] > pivot:
+                j -= 1
+            if i <= j:
+                for n in range(points.shape[1]):
+                    points[i, n], points[j, n] = points[j, n], points[i, n]
+                i, j = i + 1, j - 1
+        if j < middle:
+            low = i
+        if middle < i:
+            high = j
+
+
+@njit(cache=True, nogil=True, fastmath=NO_NAN)
+def build(points: Floats) -> tuple[Floats, Floats]:
+    """The leaves (leaves × axes × places) and boxes (nodes × 2 × axes). Reorders the points."""
+    rows, axes = points.shape
+    count = 1
+    while count * LEAF < rows:
+        count *= 2
+    places = (rows + 8 * count - 1) // (8 * count) * 8
+    leaves, boxes = np.empty((count, axes, places)), np.empty((2 * count, 2, axes))
+    level = 1
+    for node in range(1, 2 * count):
+        if node == 2 * level:
+            level = node
+        start, end = (node - level) * rows // level, (node - level + 1) * rows // level
+        low, high = boxes[node, 0], boxes[node, 1]
+        for n in range(axes):
+            low[n] = high[n] = points[start, n]
+        for i in range(start, end):
+            for n in range(axes):
+                low[n], high[n] = min(low[n], points[i, n]), max(high[n], points[i, n])
+        if node < count:
+            widest = 0
+            for n in range(axes - 1):
+                if high[n] - low[n] > high[widest] - low[widest]:
+                    widest = n
+            middle = (2 * (node - level) + 1) * rows // (2 * level)
+            _split(points[start:end], widest, middle - start)
+        else:
+            # Spare places repeat the last point, which changes no answer.
+            for place in range(places):
+                for n in range(axes):
+                    leaves[node - count, n, place] = points[min(start + place, end - 1), n]
+    return leaves, boxes
+
+
+@njit(cache=True, nogil=True, fastmath=NO_NAN)
+def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest: Floats) -> None:
+    """Set `nearest`, by row number, to each query's least d² among rows over `window` away."""
+    width, places = queries.shape[1] - 1, queries.shape[2]
+    best, gaps, squares = np.empty(places), np.empty(places), np.empty(leaves.shape[2])
+    stack = np.empty(128, np.int64)
+    for packet in queries:
+        best[:] = np.inf
+        stack[0], depth = 1, 1
+        while depth:
+            depth -= 1
+            node = stack[depth]
+            first, last = boxes[node, 0, width], boxes[node, 1, width]
+            for q in range(places):
+                row = packet[width, q]
+                gaps[q] = 0.0 if (row - first > window) | (last - row > window) else np.inf
+            for n in range(width):
+                low, high = boxes[node, 0, n], boxes[node, 1, n]
+                for q in range(places):
+                    gaps[q] += (packet[n, q] - min(max(packet[n, q], low), high)) ** 2
+            hopeful = 0
+            for q in range(places):
+                hopeful += gaps[q] < best[q]
+            if not hopeful:
+                continue
+            if node < len(leaves):
+                lean = 0.0
+                for n in range(width):
+                    x = packet[n, places // 2]
+                    lean += (x - min(max(x, boxes[2 * node, 0, n]), boxes[2 * node, 1, n])) ** 2
+                    lean -= (
+                        x - min(max(x, boxes[2 * node + 1, 0, n]), boxes[2 * node + 1, 1, n])
+                    ) ** 2
+                nearer = 2 * node + (lean > 0)
+                stack[depth], stack[depth + 1] = nearer ^ 1, nearer
+                depth += 2
+                continue
+            leaf = node - len(leaves)
+            for q in range(places):
+                if gaps[q] >= best[q]:
+                    continue
+                row, least = packet[width, q], best[q]
+                for p in range(len(squares)):
+                    squares[p] = 0.0 if abs(leaves[leaf, width, p] - row) > window else np.inf
+                for n in range(width):
+                    x = packet[n, q]
+                    for p in range(len(squares)):
+                        squares[p] += (leaves[leaf, n, p] - x) ** 2
+                for p in range(len(squares)):
+                    least = np.fmin(least, squares[p])
+                best[q] = least
+        for q in range(places):
+            nearest[int(packet[width, q])] = best[q]
