@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Bools, Floats
 from attractory.core.correlation import centred, first_lag_below
 from attractory.core.errors import InputError
 from attractory.core.timeline import Timeline
@@ -21,15 +21,37 @@ def delayed(rows: Floats, timeline: Timeline, delays: int, lag: int) -> tuple[Fl
         return rows, timeline
     reach = delays * lag
     has_past = timeline.paired(reach)
-    if not has_past.any():
-        raise InputError(
-            "too_few_rows",
-            f"{delays} delays of {lag:,} rows reach further back than the longest unbroken "
-            "stretch of the record; use fewer delays or a shorter delay_lag.",
-        )
+    _require_past(has_past, delays, lag)
     stacked = np.full((len(rows), delays + 1, rows.shape[1]), np.nan, rows.dtype)
     for copy in range(delays + 1):
         stacked[reach:, copy] = rows[reach - copy * lag : len(rows) - copy * lag]
     missing = np.concatenate([np.ones(reach, bool), ~has_past])
     stacked[missing] = np.nan
     return stacked.reshape(len(rows), -1), timeline.without(missing)
+
+
+def delayed_in_time(
+    rows: Floats, timeline: Timeline, delays: int, lag: int
+) -> tuple[Floats, Timeline]:
+    """Like `delayed`, for uneven steps: z(t_j − k s dt) is interpolated, and z_j stays as it is."""
+    back = lag * timeline.dt * np.arange(delays + 1)
+    position = np.full((len(rows), delays + 1), np.nan)
+    for first, end in timeline.spans():
+        time = timeline.time[first:end]
+        position[first:end] = np.interp(time[:, None] - back, time, np.arange(first, end), np.nan)
+    has_past = np.isfinite(position[:, -1])
+    _require_past(has_past, delays, lag)
+    position = position[has_past]
+    before, after = rows[np.floor(position).astype(int)], rows[np.ceil(position).astype(int)]
+    stacked = np.full((len(rows), delays + 1, rows.shape[1]), np.nan)
+    stacked[has_past] = before + (position % 1)[..., None] * (after - before)
+    return stacked.reshape(len(rows), -1), timeline.without(~has_past)
+
+
+def _require_past(has_past: Bools, delays: int, lag: int) -> None:
+    if not has_past.any():
+        raise InputError(
+            "too_few_rows",
+            f"{delays} delays of {lag:,} rows reach further back than the longest unbroken "
+            "stretch of the record; use fewer delays or a shorter delay_lag.",
+        )

@@ -17,7 +17,6 @@ GROWTH = np.sqrt(2)
 SEARCH_POINTS = 1_000
 SEARCH_TOLERANCE = 1e-2
 PROBES = 250
-DROPPED_BITS = 18
 STEPS_PER_OCTAVE = 8
 
 
@@ -28,15 +27,14 @@ def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> flo
     median squared distance to the 4th neighbour up to 4 times the median squared distance. A
     subset of the `distinct` landmarks, which are given in order of time, takes most of them.
     """
-    random = np.random.default_rng(0)
     everyone = landmarks.subset(np.sort(distinct))
-    probes = distinct[spread_out(len(distinct), PROBES, random)]
+    probes = distinct[spread_out(len(distinct), PROBES)]
     squared = np.sort(landmarks.rows_of(probes)[:, distinct], axis=1)[:, 1:]
     ceiling = 4 * float(np.median(squared))
     neighbour = float(np.median(squared[:, min(NEIGHBOUR, squared.shape[1]) - 1]))
     epsilon = max(neighbour, 1e-8 * ceiling)
     if len(distinct) > 2 * SEARCH_POINTS:
-        few = distinct[spread_out(len(distinct), SEARCH_POINTS, random)]
+        few = distinct[spread_out(len(distinct), SEARCH_POINTS)]
         epsilon = _widened(landmarks.subset(np.sort(few)), epsilon, ceiling, alpha)
     return _widened(everyone, epsilon, ceiling, alpha)
 
@@ -74,6 +72,7 @@ class KernelSum:
     epsilon: Floats
     total: Floats
     slope: Floats
+    largest_squared: float
 
     @property
     def steepest(self) -> float:
@@ -88,8 +87,7 @@ def kernel_sum(landmarks: Landmarks) -> KernelSum:
     """From a histogram of the squared distances with 32 bins an octave, good to about 1e-4."""
     from attractory.core.diffusion.kernels import tally
 
-    bins = np.zeros((2 ** (31 - DROPPED_BITS), 2))
-    tally(landmarks.squared, 0, len(landmarks), DROPPED_BITS, bins)
+    bins = tally(landmarks.squared)
     pairs, sums = bins[bins[:, 0] > 0].T
     squared = sums / pairs
     largest = squared[-1]
@@ -101,4 +99,4 @@ def kernel_sum(landmarks: Landmarks) -> KernelSum:
     exponent = np.minimum(squared / epsilon[:, None], 60)
     kernel = np.exp(-exponent)
     total = len(landmarks) + 2 * kernel @ pairs
-    return KernelSum(epsilon, total, 2 * (kernel * exponent) @ pairs / total)
+    return KernelSum(epsilon, total, 2 * (kernel * exponent) @ pairs / total, float(largest))

@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from attractory.core.arrays import Floats, Ints
-from attractory.core.threads import blocks, in_parallel
 
 # Beyond this many ε of squared distance the kernel is under 2e-11, and counts as zero.
 REACH = 25.0
 DIRECTION_SAMPLE = 64
-BLOCK_CELLS = 2**22
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,6 @@ class Cloud:
         gather(self.rows, self.numbers, self.centre, self.factor, out)
         return out
 
-    def points(self) -> Floats:
-        return self.lifted()[:, : self.width]
-
     def squared_radii(self) -> Floats:
         from attractory.core.diffusion.kernels import distances_from
 
@@ -55,14 +50,14 @@ class Cloud:
 
     def longest_direction(self) -> Floats:
         """A unit vector along which the points spread about the most."""
-        sample = self[np.linspace(0, len(self) - 1, DIRECTION_SAMPLE).astype(int)].points()
+        sample = self[spread_out(len(self), DIRECTION_SAMPLE)].lifted()[:, :-2]
         sample = sample - sample.mean(axis=0)
         direction = np.linalg.eigh(sample @ sample.T).eigenvectors[:, -1] @ sample
         length = np.linalg.norm(direction)
         return np.asarray(direction / length if length else direction)
 
-    def sorted_along(self, direction: Floats) -> tuple[Self, Floats]:
-        """The points in order of their positions along a unit vector, and those positions.
+    def order_along(self, direction: Floats) -> tuple[Ints, Floats]:
+        """The order of the points along a unit vector, and their positions in that order.
 
         Points are at least as far apart as their positions, so all the neighbours of a block of
         sorted points lie in one `window`.
@@ -71,18 +66,14 @@ class Cloud:
 
         position = project(self.rows, self.numbers, self.centre, direction * self.factor)
         order = np.argsort(position)
-        return self[order], position[order]
+        return order, position[order]
 
     def originals(self) -> Ints:
         """For each point, the index of the first one that equals it."""
         from attractory.core.diffusion.kernels import fingerprints
 
         salts = np.random.default_rng(0).bit_generator.random_raw(self.width) | np.uint64(1)
-        parts = in_parallel(
-            lambda block: fingerprints(self.rows, self.numbers[block], salts),
-            blocks(len(self), max(BLOCK_CELLS // self.width, 1)),
-        )
-        hashes = np.concatenate(parts)
+        hashes = fingerprints(self.rows, self.numbers, salts)
         if np.diff(np.sort(hashes)).all():
             return np.arange(len(self))
         _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
@@ -103,9 +94,9 @@ def window(position: Floats, around: Floats, epsilon: float) -> slice:
     return slice(int(first), int(np.searchsorted(position, around[-1] + reach, "right")))
 
 
-def spread_out(count: int, most: int, random: np.random.Generator) -> Ints:
+def spread_out(count: int, most: int, seed: int = 0) -> Ints:
     """One index from each of `most` equal stretches; a fixed stride could lock onto a period."""
     if count <= most:
         return np.arange(count)
     edges = np.arange(most + 1) * count // most
-    return random.integers(edges[:-1], edges[1:])
+    return np.random.default_rng(seed).integers(edges[:-1], edges[1:])

@@ -21,16 +21,15 @@ LEAST_POWER = np.float32(-60)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def exponentiate(exponents: Floats, factor: float, weights: Floats, largest: Ints) -> None:
-    """Set float32 `weights` to exp(factor × exponents), for products up to about zero.
+def exponentiate(exponents: Floats, weights: Floats, largest: Ints) -> None:
+    """Set float32 `weights` to exp(exponents), for exponents up to about zero.
 
     `largest` keeps each row's largest weight so far as its bits, which sort as the floats do.
     """
-    to_power = np.float32(factor * LOG2_E)
     for i in range(weights.shape[0]):
         given, out, best = exponents[i], weights[i], np.int32(largest[i])
         for j in range(weights.shape[1]):
-            power = np.float32(given[j]) * to_power
+            power = np.float32(given[j]) * LOG2_E
             power = power if power > LEAST_POWER else LEAST_POWER
             whole = np.rint(power)
             fraction = power - whole
@@ -115,13 +114,15 @@ def fingerprints(rows: Floats, numbers: Ints, salts: Ints) -> Ints:
 
 
 @njit(cache=True, nogil=True)
-def tally(squared: Floats, first: int, end: int, dropped_bits: int, bins: Floats) -> None:
-    """Add the count and the sum of these rows' entries above the diagonal to logarithmic bins."""
-    for i in range(first, end):
+def tally(squared: Floats) -> Floats:
+    """The count and the sum of the entries above the diagonal, in 32 bins an octave."""
+    bins = np.zeros((2**16, 2))
+    for i in range(len(squared)):
         for value in squared[i, i + 1 :]:
-            place = np.float32(value).view(np.uint32) >> dropped_bits
-            bins[place, 0] += 1.0
-            bins[place, 1] += value
+            exponent_and_five_bits = np.float64(value).view(np.uint64) >> np.uint64(47)
+            bins[exponent_and_five_bits, 0] += 1.0
+            bins[exponent_and_five_bits, 1] += value
+    return bins
 
 
 @njit(cache=True, nogil=True)

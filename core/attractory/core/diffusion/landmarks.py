@@ -13,6 +13,7 @@ PANEL = 256
 WIDE = 256
 # Float32 products err by about 1e-6 of |x|², which must be small beside neighbours' distances.
 FLOAT32_RESOLVES = 1e-3
+FLOAT32_RANGE = 1e20
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,23 @@ class Landmarks:
 
     @classmethod
     def of(cls, cloud: Cloud) -> Self:
-        cloud, position = cloud.sorted_along(cloud.longest_direction())
-        if cloud.width > WIDE:
+        order, position = cloud.order_along(cloud.longest_direction())
+        cloud = cloud[order]
+        radius = cloud.squared_radii().max()
+        if cloud.width > WIDE and 1 / FLOAT32_RANGE < radius < FLOAT32_RANGE:
             squared = _squared_distances(cloud.lifted(np.float32))
             nearest = [squared[i, i + 1 :].min() for i in range(0, len(cloud) - 1, 16)]
-            if np.median(nearest) > FLOAT32_RESOLVES * cloud.squared_radii().max():
+            if np.median(nearest) > FLOAT32_RESOLVES * radius:
                 return cls(cloud, position, squared)
         return cls(cloud, position, _squared_distances(cloud.lifted()))
 
     def __len__(self) -> int:
         return len(self.position)
+
+    def distinct(self) -> Ints:
+        """The landmarks that equal no earlier one, in order of time."""
+        by_time = np.argsort(self.cloud.numbers)
+        return by_time[np.unique(self.cloud[by_time].originals())]
 
     def subset(self, kept: Ints) -> Self:
         """Only these landmarks, given in increasing order."""

@@ -1,6 +1,7 @@
 """The random walk between landmarks, in its symmetric form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import scipy
@@ -9,9 +10,8 @@ from attractory.core.arrays import Floats
 from attractory.core.diffusion.cloud import window
 from attractory.core.diffusion.krylov import Operator
 from attractory.core.diffusion.landmarks import PANEL, Landmarks
+from attractory.core.diffusion.tiles import Precision, exponential
 from attractory.core.threads import blocks, in_parallel
-
-type Precision = type[np.float32] | type[np.float64]
 
 WORTH_THREADS = 2**21
 
@@ -25,6 +25,7 @@ class Walk:
     def __init__(
         self, landmarks: Landmarks, epsilon: float, alpha: float, precision: Precision
     ) -> None:
+        self.cloud, self.epsilon = landmarks.cloud, epsilon
         self.size, self.precision = len(landmarks), precision
         position = landmarks.position
         self.spans = [
@@ -32,10 +33,13 @@ class Walk:
             for rows in blocks(self.size, PANEL)
         ]
         self.entries = sum((r.stop - r.start) * (c.stop - c.start) for r, c in self.spans)
-        self.bandwidth = max(columns.stop - columns.start for _, columns in self.spans)
-        self.panels = self._each(
-            lambda n: _gaussian(landmarks.squared[self.spans[n]], epsilon, precision)
-        )
+
+        def panel(span: tuple[slice, slice]) -> Floats:
+            squared = landmarks.squared[span]
+            exponents = np.multiply(squared, -1 / epsilon, out=np.empty(squared.shape, precision))
+            return exponential(exponents, np.empty_like(exponents))
+
+        self.panels = self._each(panel, self.spans)
         self.weights = self._kernel_times(np.ones((self.size, 1)))[:, 0] ** -alpha
         degree = self.weights * self._kernel_times(self.weights[:, None])[:, 0]
         self.balance = self.weights / np.sqrt(degree)
@@ -45,21 +49,31 @@ class Walk:
         return self.balance[:, None] * self._kernel_times(self.balance[:, None] * vectors)
 
     def inverse(self, shift: float) -> Operator:
-        """Multiplies by (shift − A)⁻¹, through a banded Cholesky factor."""
-        # Row i of `skewed` starts on the diagonal, which is LAPACK's lower band, transposed.
-        skewed = np.zeros((self.size, self.bandwidth))
-        for (rows, columns), panel in zip(self.spans, self.panels, strict=True):
-            height, width = panel.shape
-            padded = np.zeros((height, width + height))
-            np.multiply(panel, -self.balance[columns], out=padded[:, :width])
-            diagonals = np.lib.stride_tricks.sliding_window_view(padded.ravel(), width)
-            diagonals = diagonals[:: width + height + 1]
-            np.multiply(diagonals, self.balance[rows, None], out=skewed[rows, :width])
-        skewed[:, 0] += shift
-        factor = scipy.linalg.cholesky_banded(skewed.T, True, lower=True, check_finite=False)
-        return lambda vectors: scipy.linalg.cho_solve_banded(
-            (factor, True), vectors, check_finite=False
-        )
+        """Multiplies by (shift − A)⁻¹ = (UᵀU)⁻¹. The factor U fits in panels like the kernel's."""
+        factor = [
+            -self.balance[rows, None] * panel * self.balance[columns]
+            for (rows, columns), panel in zip(self.spans, self.panels, strict=True)
+        ]
+        steps = []
+        for n, ((rows, columns), panel) in enumerate(zip(self.spans, factor, strict=True)):
+            height = len(panel)
+            corner = scipy.linalg.cholesky(panel[:, :height] + shift * np.eye(height))
+            undo = scipy.linalg.lapack.dtrtri(corner)[0]
+            beyond = panel[:, height:] = undo.T @ panel[:, height:]
+            updates = zip(factor[n + 1 :], blocks(beyond.shape[1], PANEL), strict=False)
+            self._each(partial(_eliminate, beyond), list(updates))
+            steps.append((rows, slice(rows.stop, columns.stop), undo, panel[:, height:]))
+
+        def solve(vectors: Floats) -> Floats:
+            solution = vectors.copy()
+            for rows, later, undo, beyond in steps:
+                solution[rows] = undo.T @ solution[rows]
+                solution[later] -= beyond.T @ solution[rows]
+            for rows, later, undo, beyond in reversed(steps):
+                solution[rows] = undo @ (solution[rows] - beyond @ solution[later])
+            return solution
+
+        return solve
 
     def _kernel_times(self, vectors: Floats) -> Floats:
         vectors = np.ascontiguousarray(vectors, self.precision)
@@ -69,22 +83,18 @@ class Walk:
             return panel @ vectors[columns], panel[:, len(panel) :].T @ vectors[rows]
 
         product = np.zeros(vectors.shape)
-        for (rows, columns), (across, down) in zip(self.spans, self._each(both_ways), strict=True):
+        parts = self._each(both_ways, range(len(self.spans)))
+        for (rows, columns), (across, down) in zip(self.spans, parts, strict=True):
             product[rows] += across
             product[rows.stop : columns.stop] += down
         return product
 
-    def _each[R](self, work: Callable[[int], R]) -> list[R]:
-        numbers = range(len(self.spans))
-        return in_parallel(work, numbers) if self.entries > WORTH_THREADS else [*map(work, numbers)]
+    def _each[T, R](self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        worth_it = self.entries > WORTH_THREADS and items
+        return in_parallel(work, items) if worth_it else [work(item) for item in items]
 
 
-def _gaussian(squared: Floats, epsilon: float, precision: Precision) -> Floats:
-    from attractory.core.diffusion.kernels import exponentiate
-
-    exponents = np.multiply(squared, -1 / epsilon, dtype=precision)
-    if precision is np.float64:
-        return np.exp(np.maximum(exponents, -60, out=exponents), out=exponents)
-    weights = np.empty_like(exponents)
-    exponentiate(exponents, 1.0, weights, np.zeros(len(weights), np.int32))
-    return weights
+def _eliminate(beyond: Floats, update: tuple[Floats, slice]) -> None:
+    panel, rows = update
+    reached = beyond[:, rows.start :]
+    panel[: rows.stop - rows.start, : reached.shape[1]] -= beyond[:, rows].T @ reached

@@ -6,10 +6,12 @@ from itertools import islice
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Floats, with_fixed_signs
+from attractory.core.diffusion.cloud import Cloud
 from attractory.core.diffusion.krylov import Ritz, refinements
 from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.markov import Walk
+from attractory.core.diffusion.tiles import Precision
 
 TOLERANCE = 1e-6
 ROUNDING = {np.float32: 5e-7, np.float64: 1e-14}
@@ -18,18 +20,29 @@ ALWAYS_DENSE = 200
 ALWAYS_FLOAT64 = 1_000
 # Float32 rounds eigenvalues by about 1e-7, which must be small beside both Λ and 1 − Λ.
 FLOAT32_MARGIN = 5e-4
+LEAST_EIGENVALUE = 1e-16
 SHIFT = 1 + 1e-7
-MOST_STEPS = 100
+MOST_STEPS = 200
+# Going through the inverse costs this many products, and one more for so many columns of band.
+INVERSE_COSTS = 16
+BAND_PER_PRODUCT = 30
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """Λ_k and Ξ_k (points × count) from k = 2, the weights q^−α, and the largest |PΞ − ΛΞ|."""
+    """Λ_k and Ξ_k from k = 2, the weights q^−α, and the largest |PΞ − ΛΞ|, on these points."""
 
+    cloud: Cloud
+    epsilon: float
     values: Floats
     vectors: Floats
     weights: Floats
     residual: float
+
+    @property
+    def precision(self) -> Precision:
+        """What sums over the kernel need, so that their rounding is small beside every Λ."""
+        return np.float32 if self.values[-1] > FLOAT32_MARGIN else np.float64
 
 
 def solve(
@@ -74,7 +87,7 @@ def _dense(walk: Walk, count: int) -> Floats:
 
 def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[Ritz, bool]:
     """Products with A, until they converge or promise to cost more than a factorisation."""
-    affordable = 8 + walk.bandwidth**2 * walk.size / (10 * start.shape[1] * walk.entries)
+    affordable = INVERSE_COSTS + walk.entries / walk.size / BAND_PER_PRODUCT
     for step, ritz in enumerate(refinements(walk.times, start, walk.root_stationary)):
         values = np.clip(ritz.values, 1e-300, 1)
         wanted = tolerance * np.minimum(values[:count], 1 - values[count - 1])
@@ -104,5 +117,6 @@ def _checked(walk: Walk, vectors: Floats) -> Spectrum:
 
 
 def _spectrum(walk: Walk, values: Floats, vectors: Floats, errors: Floats) -> Spectrum:
-    right = vectors / walk.root_stationary[:, None]
-    return Spectrum(np.clip(values, 0, 1), right, walk.weights, float(errors.max()))
+    right = with_fixed_signs(vectors / walk.root_stationary[:, None])
+    values = np.clip(values, LEAST_EIGENVALUE, 1)
+    return Spectrum(walk.cloud, walk.epsilon, values, right, walk.weights, float(errors.max()))

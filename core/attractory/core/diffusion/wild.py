@@ -6,49 +6,67 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.diffusion.cloud import Cloud, partners, spread_out
+from attractory.core.errors import InputError
 
 NEIGHBOUR = 4
 WILD_RATIO = 1_000.0
-BULK = 0.98
+BULK = 0.9
+NEARLY_ALL = 0.98
 SAMPLE = 2_000
 SAMPLE_CELLS = 2**22
 PROBES = 64
+SQUARED_RANGE = 1e200
 
 
 def wild_rows(rows: Floats, present: Ints, standardize: bool) -> Bools:
     """Which of all rows are wild, of those whose numbers are `present`.
 
     A row is wild when the squared distance to its 4th distinct neighbour is over 1,000 times the
-    median, and that neighbour is over half the bulk's radius away: without the second test, a
+    median, and that neighbour is over half the data's radius away: without the second test, a
     clean cycle that retraces itself would make its whole start-up wild. Rows that share a
-    sentinel in one column are each other's neighbours, so a row is also wild when its squared
-    distance from the middle is over 1,000 times the bulk's.
+    sentinel in one column are each other's neighbours, so rows beyond an `_empty_shell` are too.
     """
     from attractory.core.diffusion.kernels import lonely
 
-    random = np.random.default_rng(0)
     most = int(np.clip(SAMPLE_CELLS // rows.shape[1], 4 * PROBES, SAMPLE))
-    drawn = random.permutation(present[spread_out(len(present), most, random)])
+    drawn = np.random.default_rng(0).permutation(present[spread_out(len(present), most)])
     middle = np.quantile(rows[drawn[:PROBES]], 0.5, axis=0, method="lower").astype(np.float64)
     factor = 1 / _spreads(rows[drawn], middle) if standardize else np.ones(rows.shape[1])
     cloud = Cloud(rows, present, middle, factor)
     sample = replace(cloud, numbers=drawn)
     sample = sample[np.unique(sample.originals())]
+    radii = sample.squared_radii()
+    bulk = np.quantile(radii, BULK, method="lower" if len(sample) > 2 * NEIGHBOUR else "higher")
+    if len(sample) > 1 and not 1 / SQUARED_RANGE < bulk < SQUARED_RANGE:
+        raise InputError(
+            "extreme_values",
+            "The values vary by over 1e100 or under 1e-100, which is too much to square; "
+            "change their unit with scale.",
+        )
     wild = np.zeros(len(rows), bool)
     if len(sample) <= 2 * NEIGHBOUR:
         return wild
-    radii = sample.squared_radii()
-    bulk = np.quantile(radii, BULK, method="lower")
-    typical = _median_to_neighbour(sample[np.flatnonzero(radii <= bulk)])
-    within = max(WILD_RATIO * typical, bulk / 4)
-    wild[present] = lonely(rows, present, sample.numbers, factor, within, NEIGHBOUR)
-    wild[present] |= cloud.squared_radii() > WILD_RATIO * bulk
+    all_radii = cloud.squared_radii()
+    edge = _empty_shell(all_radii, bulk)
+    radius = np.quantile(radii[radii <= edge], NEARLY_ALL, method="lower")
+    typical = _median_to_neighbour(sample[np.flatnonzero(radii <= radius)])
+    within = max(WILD_RATIO * typical, radius / 4)
+    alone = lonely(rows, present, sample.numbers, factor, within, NEIGHBOUR)
+    wild[present] = alone | (all_radii > edge)
     return wild
 
 
+def _empty_shell(radii: Floats, bulk: float) -> float:
+    """The first squared radius outside the bulk from which the next is 1,000 times as large."""
+    outer = np.append(np.sort(radii[radii >= bulk]), np.inf)
+    return float(outer[np.argmax(outer[1:] / WILD_RATIO > outer[:-1])])
+
+
 def _spreads(sample: Floats, middle: Floats) -> Floats:
-    """A scale for each column that sentinels cannot inflate; infinite where it hardly moves."""
-    spread = np.quantile(np.abs(sample - middle), 0.9, axis=0, method="lower")
+    """A scale for each column that a few sentinels cannot inflate."""
+    away = np.abs(sample - middle)
+    spread = np.quantile(away, BULK, axis=0, method="lower")
+    spread = np.where(spread > 0, spread, away.mean(axis=0))
     return np.where(spread > 0, spread, np.inf)
 
 
