@@ -2,24 +2,27 @@
 
 import numpy as np
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
+from attractory.core.transition.boxes import sample_rows
 
-SAMPLE = 4096
 WIDEST_WRAPPED = 4 * np.pi + 1e-3
 NEAR_PI = 0.8 * np.pi
+MOST_SCATTERED = 0.1
 
 
-def sampled(count: int) -> slice:
-    """Enough evenly spread entries to judge the rest by; an odd stride locks onto fewer periods."""
-    return slice(None, None, count // SAMPLE | 1)
+def sampled_starts(timeline: Timeline, lag: int = 1) -> Ints:
+    """A few thousand rows that have another `lag` rows later in their segment."""
+    starts = sample_rows(timeline)
+    starts = starts[starts < len(timeline) - lag]
+    return np.asarray(starts[timeline.segment[starts] == timeline.segment[starts + lag]])
 
 
 def sampled_steps(angle: Floats, timeline: Timeline) -> Floats:
-    some = sampled(len(angle))
-    return np.asarray((angle[1:][some] - angle[:-1][some])[timeline.paired(1)[some]])
+    starts = sampled_starts(timeline)
+    return np.asarray(angle[starts + 1] - angle[starts])
 
 
 def unwrap(angle: Floats, timeline: Timeline) -> Floats:
@@ -56,7 +59,7 @@ def column_angle(column: Floats, timeline: Timeline) -> Floats:
 
 def untraceable(steps: Floats) -> Caveat | None:
     """Steps that scatter round the circle leave the count of turns to chance."""
-    if np.mean(np.abs(steps - np.median(steps)) > np.pi / 2) <= 0.1:
+    if np.mean(np.abs(steps - np.median(steps)) > np.pi / 2) <= MOST_SCATTERED:
         return None
     return Caveat(
         "angle_untraceable",

@@ -1,182 +1,220 @@
-"""Fits the variance of an angle's displacement. Lags, times and rates are in rows."""
+"""Decides what the variance of an angle shows: D and γ, D alone, or only a bound on D.
+
+Lags, times and rates are in rows.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Floats, Ints
 from attractory.core.jackknife import half_width
+from attractory.core.langevin.curve import Curve, Weighted, weighted
 from attractory.core.langevin.displacement import Displacements
 from attractory.core.results import Caveat
 
-WINDOW = 12
-REACH = 10.0
-SCAN = 48
-BEND = 1.5
+# The fitted lags run from FIRST / γ to LAST / γ.
+FIRST, LAST = 0.14, 12.0
+LEAST_LAGS, USUAL_LAGS = 5, 8
+PASSES = 5
 ROUNDING = 1e-18
+# Limits on χ²: the gain of the curve over a line, and the curve's own misfit.
+CLEAR_BEND, BAD_FIT = 8.0, 25.0
+# B γ / D is 1 in the model; far below that, the bend says more about noise than about γ.
+LEAST_BEND = 0.4
 WIDEST = np.log(10.0)
+
+NO_DAMPING = Caveat(
+    "no_damping",
+    "The variance of the angle does not start as t² at the lags that the record resolves, so "
+    "there is no damping, forcing or ballistic coefficient; faster sampling or less noise may "
+    "show them.",
+)
+NO_DIFFUSION = Caveat(
+    "no_diffusion",
+    "The variance of the angle does not grow steadily with the lag, as on a clean limit cycle or "
+    "for an angle held in place, so the diffusion has only an upper bound and there is no "
+    "damping, forcing or ballistic coefficient.",
+)
+TOO_SHORT = Caveat(
+    "record_too_short",
+    "The unbroken stretches of the record end before the variance of the angle settles into "
+    "steady diffusion, so only the drift is given; record for longer.",
+)
+UNSTEADY = Caveat(
+    "unsteady_angle",
+    "One twentieth of the record holds most of the variance of the angle, as a start-up or a "
+    "glitch does, so only the drift is given; leave that stretch out.",
+)
 
 
 @dataclass(frozen=True)
 class Fit:
     """log D and log γ, each for the whole record and then without each block in turn.
 
-    Where D cannot be told from zero there is only a `bound` on it. `curve` is the fitted variance
-    at each lag, NaN at the lags that were not used. `memory` is how long the speed persists.
+    Where D cannot be told from zero there is only a `bound` on it. The `curve` was fitted from
+    the first to the last of its `reach`. `memory` is how long the angular speed persists.
     """
 
-    curve: Floats
     log_diffusion: Floats | None = None
     log_damping: Floats | None = None
     bound: float | None = None
+    curve: Curve | None = None
+    reach: tuple[int, int] = (0, 0)
     memory: float = 0.0
     warnings: tuple[Caveat, ...] = ()
 
+    @property
+    def diffusion(self) -> float | None:
+        return None if self.log_diffusion is None else float(np.exp(self.log_diffusion[0]))
 
-def langevin_variance(time: Floats, diffusion: float, damping: float) -> Floats:
-    """V(t) = D (t − (1 − e^(−γt)) / γ)."""
-    return np.asarray(diffusion * (time + np.expm1(-damping * time) / damping))
+    def at(self, lags: Ints) -> Floats | None:
+        """The curve, with NaN outside its reach."""
+        first, last = self.reach
+        fitted = (lags >= first) & (lags <= last)
+        return None if self.curve is None else np.where(fitted, self.curve(lags), np.nan)
 
 
 def fit_variance(moved: Displacements) -> Fit:
-    """Fit D t − B (1 − e^(−γt)) + c on about twelve lags up to 10 / γ.
+    """D needs a variance that is spread over the record, and is not the work of one event."""
+    fit = _fit_curve(moved)
+    judged = moved.at((moved.lags <= fit.reach[1]) & (moved.stretches >= 100))
+    if (judged.variances < judged.variance / 2).any():
+        return Fit(memory=fit.memory, warnings=(UNSTEADY,))
+    return fit
 
-    B is free and c is there because sensor noise, with or without a memory, adds to V.
-    """
-    if moved.variance.min() <= ROUNDING * moved.variance.max() + ROUNDING:
-        return _bounded(moved)
-    if len(moved.lags) < 5:
-        return _too_short(moved)
-    damping = 1 / crossover(moved)
-    for _ in range(3):
-        window = _window(moved, damping)
-        near = moved.at(window)
-        damping, inside = _best_damping(near)
-        if _window(moved, damping) == window:
-            break
-    t = near.lags
-    shape = np.column_stack([t, np.expm1(-damping * t), np.ones(len(t))])
-    linear = _solve(shape, near)
-    diffusion, bend, _ = linear.T
-    curve = np.full(len(moved.lags), np.nan)
-    curve[window] = shape @ linear[0]
-    if abs(bend[0]) <= BEND * half_width(bend[1:]) or (not inside and damping * t[0] > 1):
-        return _straight(moved, slice(window.start + (not inside), window.stop))
-    if not inside:
-        return _too_short(moved) if bend[0] > 0 else _straight(moved, slice(-4, None))
+
+def _fit_curve(moved: Displacements) -> Fit:
+    if moved.variance.min() <= ROUNDING * max(moved.variance.max(), 1):
+        return bounded(moved)
+    too_short = Fit(memory=float(moved.lags[-1]), warnings=(TOO_SHORT,))
+    if len(moved.lags) < LEAST_LAGS:
+        return too_short
+    # Lags at which white noise still hides the growth tell nothing more than the last of them.
+    hidden = int((np.maximum.accumulate(moved.variance) < 1.3 * moved.variance[0]).sum()) - 1
+    near = _weighted_as_line(moved.at(_window(moved, 1 / _crossover(moved), hidden)))
+    curve, _ = near.best()
+    if near.misfit(near.line()[0]) - near.misfit(curve) < CLEAR_BEND:
+        return _straight(moved, near)
+    near, curve, inside = _settled(moved, curve, hidden)
+    t = near.moved.lags
+    if not inside and curve.damping * t[0] > 1:
+        return _straight(moved, _weighted_as_line(near.moved.at(slice(1, None))))
+    if curve.diffusion <= 0 or (curve.bend < 0 and not inside):
+        return _from_longest_lags(moved)
     # One Gauss-Newton step from the whole record's fit gives each replica's D and log γ.
-    by_log_damping = -bend[0] * damping * t * np.exp(-damping * t)
-    shifts = _solve(np.column_stack([shape, by_log_damping]), near)
-    shifts -= shifts[0]
-    diffusions = diffusion[0] + shifts[:, 0]
-    if diffusion[0] <= 0 or _levels_off(moved, window, diffusions, curve):
-        return _straight(moved, slice(-4, None))
-    if bend[0] < 0:
-        return _diffusion_alone(moved, diffusions, curve)
-    log_diffusion = np.log(diffusion[0]) + shifts[:, 0] / diffusion[0]
-    log_damping = np.log(damping) + shifts[:, 3]
-    if max(half_width(log_diffusion[1:]), half_width(log_damping[1:])) > WIDEST:
-        return _too_short(moved)
-    return Fit(curve, log_diffusion, log_damping, memory=1 / damping)
+    relaxing = np.expm1(-curve.damping * t)
+    steps = near.solve(relaxing, -curve.bend * curve.damping * t * (1 + relaxing))
+    steps -= steps[:, :1]
+    log_diffusion = np.log(curve.diffusion) + steps[0] / curve.diffusion
+    log_damping = np.log(curve.damping) + steps[3]
+    if _levels_off(moved, t[-1], curve):
+        return _from_longest_lags(moved)
+    if curve.bend * curve.damping < LEAST_BEND * curve.diffusion:
+        return _diffusion_alone(moved, curve.diffusion + steps[0], curve, near.moved)
+    if not inside or max(half_width(log_diffusion[1:]), half_width(log_damping[1:])) > WIDEST:
+        return too_short
+    return Fit(log_diffusion, log_damping, None, curve, (t[0], t[-1]), 1 / curve.damping)
 
 
-def crossover(moved: Displacements) -> float:
+def two_slopes(moved: Displacements, full: Fit) -> Fit:
+    """Fit a t² below 1 / γ and D t above it, apart, and take γ = 2 a / D."""
+    if full.log_damping is None:
+        return full
+    split = int(np.clip(np.searchsorted(moved.lags, full.memory), 1, len(moved.lags) - 1))
+    short = moved.at(slice(split))
+    long = moved.at(slice(split, max(np.searchsorted(moved.lags, LAST * full.memory), split + 1)))
+    log_ballistic, log_diffusion = np.log(coefficient(short, 2)), np.log(coefficient(long, 1))
+    message = (
+        "The two-slope method ignores sensor noise and the bend between its two regimes, so its "
+        "numbers can be off by far more than their intervals; use it to compare with published "
+        "values."
+    )
+    return Fit(
+        log_diffusion,
+        np.log(2) + log_ballistic - log_diffusion,
+        memory=full.memory,
+        warnings=(Caveat("two_slope", message),),
+    )
+
+
+def coefficient(moved: Displacements, power: int) -> Floats:
+    """The least-squares k of V = k t^power, for each replica."""
+    shape = moved.lags.astype(float) ** power
+    return np.asarray(moved.variances @ shape / (shape @ shape))
+
+
+def bounded(moved: Displacements) -> Fit:
+    """All of the variance at the longest lag is counted as diffusion."""
+    slopes = moved.variances[:, -1] / moved.lags[-1]
+    return Fit(bound=float(slopes[0] + half_width(slopes[1:])), warnings=(NO_DIFFUSION,))
+
+
+def _settled(moved: Displacements, curve: Curve, skipped: int) -> tuple[Weighted, Curve, bool]:
+    """Choose the lags and the weights from the curve, and fit again, until the lags stay put.
+
+    Noise with a short memory adds a second bend; the shortest lags are dropped while it shows.
+    """
+    for _ in range(PASSES):
+        window = _window(moved, curve.damping, skipped)
+        near = weighted(moved.at(window), curve)
+        curve, inside = near.best()
+        if near.misfit(curve) > BAD_FIT:
+            skipped = window.start + 2
+        following = _window(moved, curve.damping, skipped)
+        if max(abs(following.start - window.start), abs(following.stop - window.stop)) <= 1:
+            break
+    return near, curve, inside
+
+
+def _crossover(moved: Displacements) -> float:
     """A first guess at 1 / γ: V / t is at half its final level when γ t = 1.6."""
     slope = moved.variance / moved.lags
     surely = slope * (1 - 2 / np.sqrt(moved.stretches))
     top = int(surely.argmax())
-    under = np.flatnonzero(slope[:top] < surely[top] / 2)
-    return float(moved.lags[under[-1] + 1] / 1.6) if under.size else 1.0
+    lowest = int(slope[: top + 1].argmin())
+    halfway = lowest + int((slope[lowest:] >= (slope[lowest] + surely[top]) / 2).argmax())
+    return float(moved.lags[halfway] / 1.6)
 
 
-def _window(moved: Displacements, damping: float) -> slice:
-    end = max(int(np.searchsorted(moved.lags, REACH / damping * 1.2)), 7)
-    end = min(end, len(moved.lags))
-    return slice(max(end - WINDOW, 0), end)
+def _window(moved: Displacements, damping: float, skipped: int) -> slice:
+    start, stop = np.searchsorted(moved.lags, [FIRST / damping, LAST / damping]).tolist()
+    start = max(start, skipped)
+    stop = min(max(stop, start + USUAL_LAGS), len(moved.lags))
+    return slice(max(min(start, stop - USUAL_LAGS), 0), stop)
 
 
-def _weights(moved: Displacements) -> Floats:
-    return np.asarray(np.sqrt(moved.stretches) / moved.variance)
+def _levels_off(moved: Displacements, last: int, curve: Curve) -> bool:
+    """Whether the variance at longer lags falls clearly short of the curve."""
+    beyond = moved.at(moved.lags >= last)
+    least = curve(beyond.lags) * np.exp(-0.3 - 5 / np.sqrt(beyond.stretches))
+    return bool((beyond.variance < least).any())
 
 
-def _solve(shape: Floats, moved: Displacements) -> Floats:
-    """The weighted least-squares coefficients of the shape's columns, for each replica."""
-    weights = _weights(moved)[:, None]
-    scale = np.linalg.norm(shape * weights, axis=0)
-    return np.asarray(
-        np.linalg.lstsq(shape * weights / scale, moved.variances.T * weights)[0].T / scale
-    )
+def _weighted_as_line(near: Displacements) -> Weighted:
+    return weighted(near, weighted(near).line()[0])
 
 
-def _best_damping(moved: Displacements) -> tuple[float, bool]:
-    """The γ with the least misfit, and whether it lies inside the range that the lags resolve."""
-    t, weights = moved.lags, _weights(moved)
-    line = np.linalg.qr(np.column_stack([t * weights, weights]))[0]
-
-    def explained(log_damping: Floats) -> Floats:
-        bends = np.expm1(-np.exp(log_damping)[:, None] * t) * weights
-        bends -= bends @ line @ line.T
-        return np.asarray((bends @ (moved.variance * weights)) ** 2 / (bends**2).sum(axis=1))
-
-    scan = np.linspace(np.log(0.5 / t[-1]), np.log(3 / t[0]), SCAN)
-    best = int(explained(scan).argmax())
-    if best in (0, SCAN - 1):
-        return float(np.exp(scan[best])), False
-    finer = np.linspace(scan[best - 1], scan[best + 1], 4 * SCAN)
-    return float(np.exp(finer[explained(finer).argmax()])), True
+def _straight(moved: Displacements, near: Weighted) -> Fit:
+    line, diffusions = near.line()
+    if _levels_off(moved, near.moved.lags[-1], line):
+        return _from_longest_lags(moved)
+    return _diffusion_alone(moved, diffusions, line, near.moved)
 
 
-def _levels_off(moved: Displacements, window: slice, diffusions: Floats, curve: Floats) -> bool:
-    """Whether the variance at longer lags falls clearly short of the fit, as a wobble's does."""
-    last, beyond = window.stop - 1, moved.at(slice(window.stop, None))
-    least = max(diffusions[0] - half_width(diffusions[1:]), 0)
-    expected = curve[last] + least * (beyond.lags - moved.lags[last])
-    return bool((beyond.variance < expected * np.exp(-0.3 - 5 / np.sqrt(beyond.stretches))).any())
+def _from_longest_lags(moved: Displacements) -> Fit:
+    """For a variance that the curve does not follow: its final slope, if it has one."""
+    last = moved.at(slice(-LEAST_LAGS, None))
+    line, diffusions = weighted(last).line()
+    if line.diffusion * last.lags[-1] <= line.offset:
+        return bounded(moved)
+    return _diffusion_alone(moved, diffusions, line, last)
 
 
-def _straight(moved: Displacements, window: slice) -> Fit:
-    """V = D t + c."""
-    near = moved.at(window)
-    shape = np.column_stack([near.lags, np.ones(len(near.lags))])
-    line = _solve(shape, near)
-    curve = np.full(len(moved.lags), np.nan)
-    curve[window] = shape @ line[0]
-    return _diffusion_alone(moved, line[:, 0], curve)
-
-
-def _diffusion_alone(moved: Displacements, diffusions: Floats, curve: Floats) -> Fit:
+def _diffusion_alone(
+    moved: Displacements, diffusions: Floats, curve: Curve, near: Displacements
+) -> Fit:
     if diffusions[0] <= half_width(diffusions[1:]):
-        return _bounded(moved)
-    message = (
-        "The variance does not start as t² at the lags that the record resolves, so there is no "
-        "damping, forcing or ballistic coefficient; faster sampling or less noise may show them."
-    )
-    log_diffusion = np.log(diffusions[0]) + diffusions / diffusions[0] - 1
-    return Fit(curve, log_diffusion, warnings=(Caveat("no_damping", message),))
-
-
-def _bounded(moved: Displacements) -> Fit:
-    """All of the variance at the longest lag is counted as diffusion."""
-    slopes = moved.variances[:, -1] / moved.lags[-1]
-    message = (
-        "The variance of the angle does not grow steadily with the lag, as on a clean limit cycle "
-        "or for an angle held in place, so the diffusion has only an upper bound and there is no "
-        "damping, forcing or ballistic coefficient."
-    )
-    return Fit(
-        np.full(len(moved.lags), np.nan),
-        bound=float(slopes[0] + half_width(slopes[1:])),
-        warnings=(Caveat("no_diffusion", message),),
-    )
-
-
-def _too_short(moved: Displacements) -> Fit:
-    message = (
-        "The unbroken stretches of the record are too short to see the variance of the angle turn "
-        "into steady diffusion, so only the drift is given; record for longer."
-    )
-    return Fit(
-        np.full(len(moved.lags), np.nan),
-        memory=float(moved.lags[-1]),
-        warnings=(Caveat("record_too_short", message),),
-    )
+        return bounded(moved)
+    logs = np.log(diffusions[0]) + diffusions / diffusions[0] - 1
+    return Fit(logs, curve=curve, reach=(near.lags[0], near.lags[-1]), warnings=(NO_DAMPING,))

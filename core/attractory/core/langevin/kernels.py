@@ -23,12 +23,12 @@ def unwrapped(angle: Floats, spans: Ints, usual_step: float) -> Floats:
 
 @njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
 def displacement_sums(x: Floats, spans: Ints, edges: Ints, lags: Ints, shift: float) -> Floats:
-    """Σ 1, Σ d and Σ d² with d = x[j + s] − x[j] − s · shift, as (3, blocks, lags).
+    """Σ 1, Σ d and Σ d² with d = x[j + s] − x[j] − s · shift, as (3, lags, blocks).
 
     Both rows lie in one span, and the middle of the pair decides its block. Pairs that overlap
     by over three quarters add next to nothing, so long lags take every (s / 4)-th, weighted.
     """
-    sums = np.zeros((3, len(edges) - 1, len(lags)))
+    sums = np.zeros((3, len(lags), len(edges) - 1))
     for block in range(len(edges) - 1):
         inside = spans[(spans[:, 1] > edges[block]) & (spans[:, 0] < edges[block + 1])]
         for k, lag in enumerate(lags):
@@ -49,7 +49,33 @@ def displacement_sums(x: Floats, spans: Ints, edges: Ints, lags: Ints, shift: fl
                     for j in range(count):
                         d = (later[j * stride] - earlier[j * stride]) - lag * shift
                         total, squares = total + d, squares + d * d
-                sums[0, block, k] += stride * count
-                sums[1, block, k] += stride * total
-                sums[2, block, k] += stride * squares
+                sums[0, k, block] += stride * count
+                sums[1, k, block] += stride * total
+                sums[2, k, block] += stride * squares
     return sums
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+def variance_covariance(variance: Floats, pairs: Floats, lags: Ints) -> Floats:
+    """How the measured variances at these lags covary, if displacements are Gaussian.
+
+    `variance` and `pairs` hold V and the number of pairs at each lag from 0 to over twice the
+    longest. Displacements over s and u that start h apart have the covariance
+    C = (V(h+u) + V(h−s) − V(h) − V(h+u−s)) / 2, and add 2 C² wherever one span holds both.
+    """
+    result = np.empty((len(lags), len(lags)))
+    reach = len(variance) - 2 * lags[-1] - 1
+    for a, s in enumerate(lags):
+        for b, u in enumerate(lags[: a + 1]):
+            total = 0.0
+            for h in range(-u - reach, s + reach + 1):
+                twice = (
+                    variance[abs(h + u)]
+                    + variance[abs(h - s)]
+                    - variance[abs(h)]
+                    - variance[abs(h + u - s)]
+                )
+                extent = max(s, h + u) - min(h, 0)
+                total += pairs[extent] * twice * twice / 2
+            result[a, b] = result[b, a] = total / (pairs[s] * pairs[u])
+    return result

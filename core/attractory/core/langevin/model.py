@@ -1,47 +1,40 @@
 """θ′ = ω with dω = −γ (ω − ω₀) dt + σ dW, fitted to an angle or to the angle in a plane."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from attractory.core import progress
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.errors import InputError
-from attractory.core.jackknife import estimate, half_width
-from attractory.core.langevin.angle import column_angle, unwrap
-from attractory.core.langevin.displacement import displacements
-from attractory.core.langevin.fit import fit_variance
-from attractory.core.langevin.plane import polar
-from attractory.core.results import Array, Caveat, Estimate, Value
+from attractory.core.jackknife import BLOCKS, estimate, positive_estimate
+from attractory.core.langevin.angle import slow_sampling
+from attractory.core.langevin.crosscheck import Evidence, Verdict, crosschecked
+from attractory.core.langevin.displacement import Displacements, displacements
+from attractory.core.langevin.fit import LEAST_LAGS, Fit, bounded, fit_variance, two_slopes
+from attractory.core.langevin.radius import radial_motion
+from attractory.core.langevin.result import AngleSource, Langevin, Method
+from attractory.core.langevin.track import Track, follow_column, follow_plane
+from attractory.core.langevin.wobble import steadied
+from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline, as_series
-
-type Method = Literal["full-curve", "two-slope"]
+from attractory.core.transition.boxes import wild_rows
+from attractory.core.transition.states import two_states
 
 LEAST_ROWS = 20
-
-
-@dataclass(frozen=True)
-class Langevin:
-    drift: Annotated[Estimate | None, Value("The mean angular speed ω₀.")]
-    diffusion: Annotated[Estimate | None, Value("D, the final slope of the variance.")]
-    damping: Annotated[Estimate | None, Value("γ, the rate at which the speed forgets.")]
-    forcing: Annotated[Estimate | None, Value("σ² = γ² D.")]
-    ballistic: Annotated[Estimate | None, Value("a = γ D / 2; the variance starts as a t².")]
-    drift_sign_known: Annotated[bool, Value("If not, the drift is |ω₀|.")]
-    diffusion_ungated: Annotated[float | None, Value("D from every row.", "rad²/{time}")]
-    share_dropped: Annotated[float, Value("The share of rows too near the centre to use.")]
-    angle: Annotated[Floats, Array("The angle, unwrapped in each segment.", ("row",), "rad")]
-    angle_valid: Annotated[Bools, Array("Whether the fit used the row.", ("row",))]
-    lag_time: Annotated[Floats, Array("The lags.", ("angle_lag",), "{time}")]
-    mean_displacement: Annotated[Floats, Array("E[Δθ].", ("angle_lag",), "rad")]
-    variance: Annotated[Floats, Array("Var[Δθ].", ("angle_lag",), "rad²")]
-    warnings: tuple[Caveat, ...] = ()
-
-    @property
-    def rotates(self) -> bool:
-        """Whether the drift's interval leaves out zero."""
-        return self.drift is not None and (self.drift.low > 0 or self.drift.high < 0)
+LEAST_BLOCKS = 3
+MEMORIES_IN_A_BLOCK = 8
+FILLED = "The rows fill the plane as a cloud and not as a ring"
+NO_RING = Caveat(
+    "no_ring", f"{FILLED}, and show no rotation, so they have no angle and nothing is estimated."
+)
+DRIFT_ALONE = Caveat(
+    "no_ring",
+    f"{FILLED}, so the angle's spread depends on how near the centre it is followed, and only the "
+    "drift is given.",
+)
 
 
 def langevin(
@@ -50,53 +43,130 @@ def langevin(
     *,
     method: Method = "full-curve",
     handedness: Literal[1, -1] | None = 1,
+    valid: Bools | None = None,
     states: Ints | None = None,
+    evidence: Evidence | None = None,
 ) -> Langevin:
-    """Drift, diffusion and damping of one column of radians, or of the angle in two columns."""
-    rows, timeline = as_series(values, timeline, least=LEAST_ROWS)
-    if rows.shape[1] > 2:
-        raise InputError("bad_width", "Give one column of radians or the two of a plane.")
-    gated = timeline
+    """Fit E[Δθ] = ω₀ t and Var[Δθ] = D (t − (1 − e^(−γt)) / γ).
+
+    `values` is one column of radians, or the two columns of a plane. `handedness` is −1 if they
+    are mirrored, and None if that is unknown, as for an embedding. A column may come with the
+    rows in which it is `valid`. A plane may come with `states`, a label for each row, and with
+    `evidence` of the data's rotation; both are found from the plane if left out.
+    """
+    rows, usable = as_series(values, timeline, least=LEAST_ROWS)
+    _check(rows.shape, method, handedness, valid if rows.shape[1] == 1 else states)
+    progress.report(0.0, "Following the angle")
+    source: AngleSource = "column"
     if rows.shape[1] == 1:
-        angle = column_angle(rows[:, 0], timeline)
+        verdict = Verdict(follow_column(rows[:, 0], usable, valid))
     else:
-        ring = polar(rows, timeline, states)
-        angle, gated = unwrap(ring.angle, timeline), timeline.without(~ring.valid)
-    moved = displacements(angle, gated.spans())
-    fit = fit_variance(moved)
-    every = fit_variance(displacements(angle, timeline.spans())).log_diffusion
-    dt, unit = timeline.dt, timeline.unit
-    sign = handedness or np.sign(moved.drifts[0]) or 1
-    drifts = sign * moved.drifts / dt
-
-    def positive(logs: Floats, unit: str) -> Estimate:
-        half = half_width(logs[1:])
-        return Estimate(*np.exp(logs[0] + np.array([0, -half, half])).tolist(), unit)
-
-    diffusion = damping = forcing = ballistic = None
-    if fit.bound is not None:
-        diffusion = Estimate(0.0, 0.0, fit.bound / dt, f"rad²/{unit}")
-    if fit.log_diffusion is not None:
-        d = fit.log_diffusion - np.log(dt)
-        diffusion = positive(d, f"rad²/{unit}")
-        if fit.log_damping is not None:
-            g = fit.log_damping - np.log(dt)
-            damping = positive(g, f"1/{unit}")
-            forcing = positive(d + 2 * g, f"rad²/{unit}³")
-            ballistic = positive(d + g - np.log(2), f"rad²/{unit}²")
-    return Langevin(
-        estimate(drifts[0], drifts[1:], f"rad/{unit}"),
-        diffusion,
-        damping,
-        forcing,
-        ballistic,
-        handedness is not None,
-        None if every is None else float(np.exp(every[0]) / dt),
-        float(1 - gated.present.sum() / timeline.present.sum()),
-        sign * angle,
-        gated.present,
-        moved.lags * dt,
-        sign * moved.mean,
-        moved.variance,
-        fit.warnings,
+        verdict = _from_plane(rows, usable, states, evidence)
+        source, handedness = ("koopman", None) if verdict.replaced else ("plane", handedness)
+    track = verdict.track
+    followed = Langevin(
+        drift_sign_known=handedness is not None,
+        share_dropped=1 - np.count_nonzero(track.valid) / np.count_nonzero(usable.present),
+        method=method,
+        angle_source=source,
+        angle=track.angle,
+        angle_valid=track.valid,
+        warnings=track.warnings + ((verdict.replaced,) if verdict.replaced else ()),
     )
+    shapeless = None if track.hollow or verdict.confirmed else NO_RING
+    if objection := verdict.objection or track.objection or shapeless:
+        return replace(followed, warnings=(*followed.warnings, objection))
+    progress.report(0.7, "Fitting the Langevin model")
+    return _fitted(followed, track, handedness)
+
+
+def _check(shape: tuple[int, ...], method: str, handedness: int | None, labels: ArrayLike | None) -> None:
+    rows, width = shape
+    if width > 2:
+        raise InputError(
+            "bad_width",
+            f"The Langevin fit needs one column of radians or the two of a plane, not {width:,} "
+            "columns; select them, or give it a diffusion map or a ring fit of this record.",
+        )
+    if labels is not None and np.shape(labels) != (rows,):
+        raise InputError("bad_shape", f"valid and states need one entry for each of {rows:,} rows.")
+    if method not in (methods := get_args(Method.__value__)):
+        raise InputError("bad_parameter", f"method must be {' or '.join(methods)}, not {method}.")
+    if handedness not in (1, -1, None):
+        raise InputError("bad_parameter", f"handedness must be 1, −1 or None, not {handedness}.")
+
+
+def _from_plane(
+    plane: Floats, timeline: Timeline, states: Ints | None, evidence: Evidence | None
+) -> Verdict:
+    timeline = timeline.without(wild_rows(plane, timeline))
+    states = two_states(plane, timeline).state if states is None else np.asarray(states)
+    track = follow_plane(plane, timeline, states)
+    progress.report(0.3, "Checking the angle against the data's rotation")
+    return crosschecked(track, evidence or Evidence.of(plane, timeline), timeline)
+
+
+def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevin:
+    """Fill in the estimates, in the timeline's units."""
+    dt, unit = track.whole.dt, track.whole.unit
+    steady = steadied(track)
+    angle = track.even_angle if steady is None else steady
+
+    def fit_within(spans: Ints, moved: Displacements | None = None) -> tuple[Displacements, Fit]:
+        moved = moved or displacements(angle, spans)
+        fit = _fit(moved, within_turns=steady is None)
+        return moved, two_slopes(moved, fit) if followed.method == "two-slope" else fit
+
+    moved, fit = fit_within(track.spans, track.moved if steady is None else None)
+    ungated = fit if track.gated is track.whole else fit_within(track.whole.spans())[1]
+    if not track.hollow:
+        fit = ungated = Fit(memory=fit.memory, warnings=(DRIFT_ALONE,))
+    # The jackknife needs blocks that are much longer than the speed's memory.
+    blocks = int(track.step_count / (MEMORIES_IN_A_BLOCK * max(fit.memory, 0.1)))
+    drifts = moved.drifts
+    if blocks < BLOCKS:
+        drifts = displacements(angle, track.spans, max(blocks, LEAST_BLOCKS)).drifts
+    sign = handedness or (-1 if drifts[0] < 0 else 1)
+    drift = estimate(sign * drifts[0] / dt, sign * drifts[1:] / dt, f"rad/{unit}")
+    radius = track.even_radius
+    return replace(
+        followed,
+        drift=drift if handedness else replace(drift, low=max(drift.low, 0.0)),
+        **_spreading(fit, dt, unit),
+        diffusion_ungated=ungated.diffusion and ungated.diffusion / dt,
+        radius=None if radius is None else radial_motion(radius, track.whole),
+        angle=track.angle if sign == 1 else -track.angle,
+        lag_time=moved.lags * dt,
+        mean_displacement=sign * moved.mean,
+        variance=moved.variance,
+        fitted_variance=fit.at(moved.lags),
+        warnings=followed.warnings + slow_sampling(track.steps) + fit.warnings,
+    )
+
+
+def _fit(moved: Displacements, *, within_turns: bool) -> Fit:
+    """What is left of a wobble spoils the lags within one turn."""
+    if within_turns:
+        return fit_variance(moved)
+    beyond = moved.lags * abs(moved.drifts[0]) >= 2 * np.pi
+    fit = fit_variance(moved.at(beyond)) if beyond.sum() >= LEAST_LAGS else Fit()
+    return bounded(moved) if fit.log_diffusion is None else fit
+
+
+def _spreading(fit: Fit, dt: float, unit: str) -> dict[str, Estimate]:
+    """D, γ, σ² = γ² D and a = γ D / 2, as far as the fit has them."""
+    if fit.bound is not None:
+        return {"diffusion": Estimate(0.0, 0.0, fit.bound / dt, f"rad²/{unit}")}
+    logs = {}
+    if fit.log_diffusion is not None:
+        diffusion = fit.log_diffusion - np.log(dt)
+        logs["diffusion"] = diffusion, f"rad²/{unit}"
+        if fit.log_damping is not None:
+            damping = fit.log_damping - np.log(dt)
+            logs["damping"] = damping, f"1/{unit}"
+            logs["forcing"] = 2 * damping + diffusion, f"rad²/{unit}³"
+            logs["ballistic"] = damping + diffusion - np.log(2), f"rad²/{unit}²"
+    return {
+        name: positive_estimate(np.exp(log[0]), np.exp(log[1:]), its)
+        for name, (log, its) in logs.items()
+    }

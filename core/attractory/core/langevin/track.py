@@ -1,0 +1,102 @@
+"""An angle followed through a record, with the rows in which it can be trusted."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.jackknife import half_width
+from attractory.core.langevin.angle import column_angle, sampled_steps, untraceable, unwrap
+from attractory.core.langevin.displacement import Displacements, displacements
+from attractory.core.langevin.plane import polar
+from attractory.core.resampling import evenly_sampled
+from attractory.core.results import Caveat
+from attractory.core.timeline import Timeline
+
+LEAST_STEPS = 16
+
+
+@dataclass(frozen=True)
+class Track:
+    """`angle` and `valid` are on the input's rows; the other arrays are at even steps.
+
+    `whole` is the timeline of those even rows, and `gated` the same without the invalid ones.
+    """
+
+    angle: Floats
+    valid: Bools
+    even_angle: Floats
+    even_radius: Floats | None
+    whole: Timeline
+    gated: Timeline
+    warnings: tuple[Caveat, ...]
+    hollow: bool = True
+
+    @cached_property
+    def spans(self) -> Ints:
+        return self.gated.spans()
+
+    @cached_property
+    def step_count(self) -> int:
+        return int((np.diff(self.spans) - 1).sum())
+
+    @cached_property
+    def steps(self) -> Floats:
+        """A sample of the valid steps."""
+        return sampled_steps(self.even_angle, self.gated)
+
+    @cached_property
+    def objection(self) -> Caveat | None:
+        """Why not even the drift can be measured."""
+        if self.step_count >= LEAST_STEPS and len(self.steps):
+            return untraceable(self.steps)
+        return Caveat(
+            "too_few_steps",
+            f"Only {self.step_count} steps join two rows with a usable angle, where "
+            f"{LEAST_STEPS} are needed, so nothing is estimated; use a longer unbroken record.",
+        )
+
+    @cached_property
+    def moved(self) -> Displacements:
+        return displacements(self.even_angle, self.spans)
+
+    @property
+    def speed(self) -> float:
+        """|ω₀|, per unit of time."""
+        return float(abs(self.moved.drifts[0]) / self.whole.dt)
+
+    @property
+    def speed_error(self) -> float:
+        return half_width(self.moved.drifts[1:]) / self.whole.dt
+
+
+def follow_column(column: Floats, timeline: Timeline, valid: Bools | None) -> Track:
+    angle = column_angle(column, timeline)
+    return _track(angle, None if valid is None else valid & timeline.present, None, timeline)
+
+
+def follow_plane(plane: Floats, timeline: Timeline, states: Ints | None) -> Track:
+    ring = polar(plane, timeline, states)
+    track = _track(unwrap(ring.angle, timeline), ring.valid, ring.radius, timeline)
+    return replace(track, hollow=ring.hollow)
+
+
+def _track(angle: Floats, valid: Bools | None, radius: Floats | None, timeline: Timeline) -> Track:
+    """The angle is what gets interpolated, as a plane's chords would cut across the ring."""
+    even = evenly_sampled(angle[:, None], timeline)
+
+    def at_even_steps(series: np.ndarray) -> np.ndarray:
+        if even.nearest is None:
+            return series
+        return evenly_sampled(series[:, None].astype(float), timeline).values[:, 0]
+
+    return Track(
+        angle=angle,
+        valid=timeline.present if valid is None else valid,
+        even_angle=even.values[:, 0],
+        even_radius=None if radius is None else at_even_steps(radius),
+        whole=even.timeline,
+        gated=even.timeline if valid is None else even.timeline.without(at_even_steps(valid) < 1),
+        warnings=even.warnings,
+    )
