@@ -1,9 +1,12 @@
 """What all analyses' parameters have in common."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from attractory.core.errors import InputError
 
 MOST_ITEMS = 10_000
 MOST_ROWS = 2**31 - 1
@@ -57,9 +60,37 @@ class Parameters(BaseModel):
 
     def references(self) -> list[Reference]:
         """Every dataset and job that the run may open."""
+        return self.references_in(dict(self))
+
+    @classmethod
+    def references_in(cls, given: Mapping[str, Any]) -> list[Reference]:
         return [
-            Reference(name, id, tuple(extra["x-accepts"]))  # type: ignore[arg-type]
-            for name, field in type(self).model_fields.items()
+            Reference(name, str(id), tuple(extra["x-accepts"]))  # type: ignore[arg-type]
+            for name, field in cls.model_fields.items()
             if isinstance(extra := field.json_schema_extra, dict) and "x-accepts" in extra
-            for id in _listed(getattr(self, name) or ())
+            for id in _listed(given.get(name) or ())
         ]
+
+
+def checked[M: BaseModel](model: type[M], given: Mapping[str, Any]) -> M:
+    try:
+        return model.model_validate(dict(given))
+    except ValidationError as error:
+        raise InputError("bad_parameter", explained(error.errors())) from None
+
+
+def explained(errors: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's complaints as one sentence, with the first for each parameter."""
+    found: dict[str, str] = {}
+    for error in errors:
+        name = str(error["loc"][0])[:80] if error["loc"] else ""
+        message = error["msg"].removeprefix("Value error, ").rstrip(".")
+        if error["type"] == "missing":
+            found.setdefault(name, f"{name} is required")
+        elif error["type"] == "extra_forbidden":
+            found.setdefault(name, f"{name} is not a known parameter, so check its spelling")
+        else:
+            found.setdefault(
+                name, f"{name}: {message[0].lower()}{message[1:]}" if name else message
+            )
+    return "; ".join(list(found.values())[:5]) + "."

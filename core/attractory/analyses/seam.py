@@ -9,11 +9,28 @@ from attractory.analyses.parameters import Parameters
 from attractory.core.errors import InputError
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
-from attractory.formats.dataset import Columns, Dataset
+from attractory.formats.dataset import Attribute, Columns, Dataset
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Point:
+    """A job that is to run for another, at the place `x` on that one's axis."""
+
+    x: float | str
+    analysis: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class FinishedPoint:
+    x: float | str
+    job: str
+    values: dict[str, Any] | None
+    error: str
 
 
 @dataclass(frozen=True)
@@ -25,6 +42,7 @@ class Context:
 
     open: Callable[[str], Dataset | Saved]
     scratch: Path
+    points: Sequence[FinishedPoint] = ()
 
     def dataset(self, id: str) -> Dataset:
         if isinstance(found := self.open(id), Dataset):
@@ -85,7 +103,8 @@ class Analysis[P: Parameters, R]:
 
     `method` writes a paragraph for a paper's methods, with the parameters really used. `memory`
     estimates the bytes that a run allocates, from its inputs' sizes; it should err low, as a job
-    is refused on it. `example` is a request for the API's documentation.
+    is refused on it. `example` is a request for the API's documentation. An analysis with
+    `points` fans out: given its datasets' attributes, that names the jobs which end before `run`.
     """
 
     name: str
@@ -97,3 +116,4 @@ class Analysis[P: Parameters, R]:
     method: Callable[[Saved], str]
     memory: Callable[[P, Sequence[Size]], int]
     example: Mapping[str, Any]
+    points: Callable[[P, Mapping[str, Sequence[Attribute]]], list[Point]] | None = None

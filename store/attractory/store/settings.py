@@ -1,0 +1,47 @@
+"""Everything that can be set, each as `ATTRACTORY_<NAME>` in the environment."""
+
+import os
+from pathlib import Path
+
+import psutil
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+GIGABYTE = 10**9
+CORES = os.process_cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="ATTRACTORY_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    home: Path
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    storage_url: str | None = None
+    token: SecretStr | None = None
+
+    workers: PositiveInt = Field(max(CORES // 4, 1), description="Jobs that run at once.")
+    threads: PositiveInt | None = None
+    job_memory_gb: PositiveFloat | None = None
+    job_seconds: PositiveFloat = 24 * 3600
+    errand_seconds: PositiveFloat = Field(3600, description="To read a file or write an export.")
+    lease_seconds: PositiveFloat = 20
+    poll_seconds: PositiveFloat = Field(1, description="How often an idle worker looks for work.")
+    interruptions: PositiveInt = Field(5, description="After this many, a job fails.")
+
+    upload_gb: PositiveFloat = 100
+    quota_gb: PositiveFloat = 1000
+    cache_gb: PositiveFloat = 50
+    queued_jobs: PositiveInt = Field(10_000, description="Unfinished jobs that one user may have.")
+
+    @property
+    def job_threads(self) -> int:
+        return self.threads or max(CORES // self.workers, 1)
+
+    @property
+    def job_memory(self) -> int:
+        if self.job_memory_gb:
+            return int(self.job_memory_gb * GIGABYTE)
+        return int(0.8 * psutil.virtual_memory().total / self.workers)

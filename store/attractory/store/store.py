@@ -1,0 +1,63 @@
+"""The database and the storage that belong together."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import URL, Connection, insert, select
+
+from attractory.store.database import Database
+from attractory.store.errors import SetupError
+from attractory.store.settings import GIGABYTE, Settings
+from attractory.store.storage import BucketStorage, FolderStorage, Storage
+from attractory.store.tables import installation, new_id
+
+
+@dataclass(frozen=True)
+class Store:
+    settings: Settings
+    database: Database
+    storage: Storage
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        home = settings.home
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        embedded = URL.create("sqlite", database=str(home / "attractory.sqlite"))
+        given = settings.database_url
+        return cls(
+            settings, Database(given.get_secret_value() if given else embedded), _storage(settings)
+        )
+
+    def pair(self, connection: Connection) -> None:
+        """Mark a new database's storage as its own."""
+        if connection.scalar(select(installation.c.id)):
+            return
+        id = new_id("")
+        with self.storage.scratch() as scratch:
+            (marker := scratch / "marker").mkdir()
+            (marker / "id").write_text(id)
+            self.storage.put(f"installations/{id}", marker)
+        connection.execute(insert(installation).values(id=id))
+
+    def check_pairing(self) -> None:
+        """A worker that wrote results where the server cannot read them would lose them."""
+        with self.database.connection() as connection:
+            id = connection.scalar(select(installation.c.id))
+        if not self.storage.holds(f"installations/{id}"):
+            raise SetupError(
+                f"The storage at {self.settings.storage_url or self.storage.root} is not the one "
+                "that this database uses; give the server and every worker the same "
+                "ATTRACTORY_STORAGE_URL."
+            )
+
+
+def _storage(settings: Settings) -> Storage:
+    url = settings.storage_url or str(settings.home / "files")
+    if url.startswith("s3://"):
+        return BucketStorage(url, settings.home / "cache", int(settings.cache_gb * GIGABYTE))
+    if url.startswith("file://"):
+        return FolderStorage(Path.from_uri(url))
+    if "://" in url:
+        raise SetupError("ATTRACTORY_STORAGE_URL must be a folder or start with s3://.")
+    return FolderStorage(Path(url).expanduser().absolute())
