@@ -1,0 +1,89 @@
+"""The process that does the work. It has no database, and ends when its supervisor does.
+
+Both ways, a message is one line of JSON. A request is `{task, arguments}`. The child sends
+`progress` and `ask` (which gets an `answer`), and ends a task with `done` or `refused`.
+"""
+
+import errno
+import json
+import os
+import queue
+import sys
+import threading
+import time
+import traceback
+from typing import Any
+
+from attractory.core import progress
+from attractory.core.errors import InputError
+from attractory.worker import tasks, warmup
+
+PROGRESS_SECONDS = 0.1
+
+
+class Channel:
+    def __init__(self) -> None:
+        # Libraries print, so standard output cannot stay the way out.
+        self._out = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)
+        self.inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._sending = threading.Lock()
+        self._reported = (0.0, "")
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def send(self, **message: Any) -> None:
+        line = json.dumps(message, allow_nan=False)
+        with self._sending:
+            print(line, file=self._out, flush=True)
+
+    def ask(self, id: str) -> Any:
+        self.send(ask=id)
+        return self.inbox.get()["answer"]
+
+    def report(self, fraction: float, stage: str) -> None:
+        when, last_stage = self._reported
+        if stage != last_stage or time.monotonic() - when > PROGRESS_SECONDS:
+            self._reported = (time.monotonic(), stage)
+            self.send(progress=[min(max(float(fraction), 0.0), 1.0), stage])
+
+    def _listen(self) -> None:
+        for line in sys.stdin:
+            self.inbox.put(json.loads(line))
+        os._exit(0)
+
+
+def serve(channel: Channel) -> None:
+    request = channel.inbox.get()
+    try:
+        with progress.listening(channel.report):
+            channel.send(
+                done=tasks.perform_task(request["task"], request["arguments"], channel.ask)
+            )
+    except Exception as error:
+        channel.send(refused=_refusal(error))
+
+
+def _refusal(error: Exception) -> tuple[str, str]:
+    match error:
+        case InputError():
+            return error.code, str(error)
+        case MemoryError():
+            return "out_of_memory", "There was not enough memory; select fewer rows or columns."
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return "disk_full", "The server's disk is full; free some space, then try again."
+    traceback.print_exception(error)
+    return "internal_error", f"A fault in attractory stopped it ({error!r:.300}); please report it."
+
+
+def main() -> None:
+    channel = Channel()
+    steps = list(warmup.STEPS.get(sys.argv[1], ()))
+    while True:
+        if steps and channel.inbox.empty():
+            steps.pop(0)()
+        else:
+            serve(channel)
+
+
+if __name__ == "__main__":
+    main()
