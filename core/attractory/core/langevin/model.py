@@ -80,7 +80,9 @@ def langevin(
     return _fitted(followed, track, handedness)
 
 
-def _check(shape: tuple[int, ...], method: str, handedness: int | None, labels: ArrayLike | None) -> None:
+def _check(
+    shape: tuple[int, ...], method: str, handedness: int | None, labels: ArrayLike | None
+) -> None:
     rows, width = shape
     if width > 2:
         raise InputError(

@@ -44,7 +44,9 @@ def steadied(track: Track) -> Floats | None:
 def _catches_up(track: Track, period: int, within: float) -> bool:
     """Whether the angle strays less over a whole turn than `within` one, as no diffusion does."""
     starts, angle = sampled_starts(track.gated, period), track.even_angle
-    return len(starts) >= 8 * HARMONICS and bool(np.var(angle[starts + period] - angle[starts]) < within)
+    return len(starts) >= 8 * HARMONICS and bool(
+        np.var(angle[starts + period] - angle[starts]) < within
+    )
 
 
 def _harmonics(angle: Floats) -> Floats:
