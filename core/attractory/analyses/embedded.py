@@ -1,12 +1,14 @@
 """A finished diffusion map as the input of another analysis."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from attractory.analyses.seam import Context
-from attractory.analyses.selection import Selection
-from attractory.analyses.series import Series, load_series
+from attractory.analyses.selection import Selection, select
+from attractory.analyses.series import Series, load_series, series_of
 from attractory.core.arrays import incomplete_rows
 from attractory.core.errors import InputError
+from attractory.core.moments import moments_of
 from attractory.formats.dataset import Columns
 from attractory.formats.saved import Saved
 
@@ -39,7 +41,22 @@ def coordinates_of(embedding: Saved, numbers: Sequence[int] | None = None) -> Se
     )
 
 
+def selection_behind(saved: Saved) -> Selection:
+    return Selection(**{name: saved.parameters[name] for name in Selection.model_fields})
+
+
 def rows_behind(saved: Saved, context: Context) -> Series:
-    """The dataset's rows that a result was computed from, selected as they were then."""
-    selection = Selection(**{name: saved.parameters[name] for name in Selection.model_fields})
-    return load_series(context.dataset(saved.parameters["input"]), selection)
+    """The dataset's rows that a result was computed from, selected as they were then.
+
+    An embedding's outliers are missing, and have no say in the standardisation.
+    """
+    dataset, selection = context.dataset(saved.parameters["input"]), selection_behind(saved)
+    if "outlier" not in (arrays := embedding_in(saved).arrays):
+        return load_series(dataset, selection)
+    series = series_of(select(dataset, selection))
+    series = replace(series, timeline=series.timeline.without(arrays["outlier"]))
+    if not selection.standardize:
+        return series
+    mean, deviation = moments_of(series.values, series.timeline.present)
+    columns = replace(series.columns, units=())
+    return replace(series, values=(series.values - mean) / deviation, columns=columns)

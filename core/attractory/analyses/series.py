@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attractory.analyses.selection import Selection, select, standardized
-from attractory.core.arrays import Floats, incomplete_rows
+from attractory.analyses.selection import Selected, Selection, select, standardized
+from attractory.core.arrays import Bools, Floats, incomplete_rows
 from attractory.core.errors import InputError
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
+from attractory.core.wording import listed
 from attractory.formats.dataset import Columns, Dataset
 
 
@@ -28,15 +29,20 @@ def load_series(dataset: Dataset, selection: Selection, *, keep_empty: bool = Fa
     With `keep_empty` those stay, and which rows are missing is left to the caller.
     """
     selected = select(dataset, selection)
+    return series_of(selected, standardize=selection.standardize, keep_empty=keep_empty)
+
+
+def series_of(selected: Selected, *, standardize: bool = False, keep_empty: bool = False) -> Series:
     values = selected.load()
     warnings = []
     missing = np.zeros(len(values), bool) if keep_empty else incomplete_rows(values)
     if missing.all():
-        filled = np.isfinite(values).any(axis=0)
+        filled = filled_columns(values)
         if not filled.any():
-            raise InputError("no_numbers", f"The selected part of {dataset.name} holds no number.")
+            name = selected.dataset.name
+            raise InputError("no_numbers", f"The selected part of {name} holds no number.")
         if not filled.all():
-            names = named(selected.columns, np.flatnonzero(~filled).tolist())
+            names = listed(np.flatnonzero(~filled), selected.columns.name)
             warnings.append(Caveat("empty_columns", f"Left out, as they hold no number: {names}."))
             selected, values = selected.narrowed(np.flatnonzero(filled)), values[:, filled]
             missing = incomplete_rows(values)
@@ -49,13 +55,11 @@ def load_series(dataset: Dataset, selection: Selection, *, keep_empty: bool = Fa
         if missing.all():
             raise InputError("no_complete_row", f"{message}; select columns without gaps.")
         warnings.append(Caveat("missing_rows", f"{message}."))
-    if selection.standardize:
+    if standardize:
         [selected] = standardized([selected])
         values = selected.load()
     return Series(values, selected.timeline.without(missing), selected.columns, tuple(warnings))
 
 
-def named(columns: Columns, numbers: list[int], most: int = 8) -> str:
-    """Columns' names, for a message."""
-    rest = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""
-    return ", ".join(columns.name(number) for number in numbers[:most]) + rest
+def filled_columns(values: Floats) -> Bools:
+    return np.asarray(np.isfinite(values).any(axis=0))

@@ -4,16 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Bools, Floats
+from attractory.core.threads import blocks
+
+BLOCK_CELLS = 2**18
 
 
-def pooled_moments(blocks: Iterable[Floats]) -> tuple[Floats, Floats]:
+def pooled_moments(parts: Iterable[Floats]) -> tuple[Floats, Floats]:
     """Each column's mean and standard deviation in float64, over its finite entries.
 
     A constant column gets the deviation 1, so that dividing by it leaves the column at zero.
     """
     count = mean = squares = np.zeros(1)
-    for block in blocks:
+    for block in parts:
         finite = np.isfinite(block)
         added = finite.sum(axis=0)
         block_mean = block.sum(axis=0, where=finite, dtype=np.float64) / np.maximum(added, 1)
@@ -23,3 +26,9 @@ def pooled_moments(blocks: Iterable[Floats]) -> tuple[Floats, Floats]:
         mean, count = mean + shift * weight, count + added
     deviation = np.sqrt(squares / np.maximum(count, 1))
     return mean, np.where(deviation > 1e-11 * np.abs(mean), deviation, 1.0)
+
+
+def moments_of(rows: Floats, kept: Bools) -> tuple[Floats, Floats]:
+    """`pooled_moments` of the kept rows, without a copy of them all."""
+    parts = blocks(len(rows), max(BLOCK_CELLS // rows.shape[1], 1))
+    return pooled_moments(rows[part][kept[part]] for part in parts)

@@ -73,7 +73,7 @@ def of_spectrum(spectrum: Spectrum, pieces: Pieces, ratios: Floats | None) -> It
     if ratios is None:
         yield Caveat(
             "no_disc_test",
-            "The disc test needs Λ_2 and Λ_3, both clear of 0 and 1, and is left out.",
+            "There is no disc test: it needs Λ_2 and Λ_3, both clear of 0 and 1.",
         )
 
 

@@ -69,8 +69,8 @@ def _guesses(
     """The low-rank Ξ, and a probe for eigenvectors on rows that the landmarks do not cover."""
     seen, pulled = np.hsplit(kernel.times(np.hstack([np.ones_like(weights), weights])), 2)
     unseen = np.abs(1 - seen / density)
-    # What the low-rank kernel misses of a row's neighbours weighs about as much as the row does.
-    root = np.sqrt(weights * (np.maximum(pulled, 0) + weights * density * unseen))
+    # Far from the landmarks the low-rank degree fails, and w² q, right for an even density, serves.
+    root = np.sqrt(weights * np.where((unseen < 0.5) & (pulled > 0), pulled, weights * density))
     tolerance = _wanted(coarse.values[:count]).min() / 4
     guesses = kernel.eigenvectors((weights / root)[:, 0], count, tolerance) / root
     probe = np.square(unseen) * np.random.default_rng(0).standard_normal(unseen.shape)

@@ -17,15 +17,15 @@ TOLERANCE = 1e-6
 ROUNDING = {np.float32: 5e-7, np.float64: 1e-14}
 SPARE_VECTORS = 4
 ALWAYS_DENSE = 200
-ALWAYS_FLOAT64 = 1_000
+ALWAYS_FLOAT64 = 600
 # Float32 rounds eigenvalues by about 1e-7, which must be small beside both Λ and 1 − Λ.
 FLOAT32_MARGIN = 5e-4
 LEAST_EIGENVALUE = 1e-16
 SHIFT = 1 + 1e-7
 MOST_STEPS = 200
 # Going through the inverse costs this many products, and one more for so many columns of band.
-INVERSE_COSTS = 16
-BAND_PER_PRODUCT = 30
+INVERSE_COSTS = 10
+BAND_PER_PRODUCT = 40
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[
         if excess <= 1:
             return ritz, True
         gain_per_step = np.arccosh(2 * values[count - 1] / values[-1] - 1)
-        slow = values[-1] > 0.5 and np.log(excess) > gain_per_step * affordable
+        slow = values[-1] > 0.5 and np.log(excess) > gain_per_step * (affordable - step)
         if step >= MOST_STEPS or (step >= 2 and slow):
             break
     return ritz, False

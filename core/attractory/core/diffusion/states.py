@@ -9,14 +9,12 @@ from attractory.core.delays import default_delay_lag, delayed, delayed_in_time
 from attractory.core.diffusion.cloud import Cloud, spread_out
 from attractory.core.diffusion.wild import wild_rows
 from attractory.core.errors import InputError
-from attractory.core.moments import pooled_moments
+from attractory.core.moments import moments_of
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
-from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
 
 CENTRE_SAMPLE = 128
-MOMENT_CELLS = 2**18
 # An automatic lag may cost a typical segment this share of its rows.
 MOST_REACH = 0.25
 LAG_TOLERANCE = 0.02
@@ -49,7 +47,7 @@ def states_of(
     rows = _for_kernels(rows)
     wild = wild_rows(rows, np.flatnonzero(timeline.present), standardize)
     timeline = timeline.without(wild)
-    factor = 1 / _deviations(rows, timeline) if standardize else np.ones(rows.shape[1])
+    factor = 1 / moments_of(rows, timeline.present)[1] if standardize else np.ones(rows.shape[1])
     delay_lag = (delay_lag or _default_lag(rows * factor, timeline, delays)) if delays else None
     rows, timeline, warnings = _with_past(rows, timeline, delays, delay_lag)
     numbers = np.flatnonzero(timeline.present)
@@ -116,9 +114,3 @@ def _for_kernels(rows: Floats) -> Floats:
     view = np.ascontiguousarray(rows).view()
     view.flags.writeable = False
     return view
-
-
-def _deviations(rows: Floats, timeline: Timeline) -> Floats:
-    numbers = np.flatnonzero(timeline.present)
-    parts = blocks(len(numbers), max(MOMENT_CELLS // rows.shape[1], 1))
-    return pooled_moments(rows[numbers[part]] for part in parts)[1]
