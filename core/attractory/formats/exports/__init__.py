@@ -1,0 +1,1 @@
+"""Results and arrays as files for other programs."""
