@@ -60,7 +60,8 @@ class Koopman:
         Value("The share of the held-back rows' variance that is forecast at the horizon."),
     ]
     eigenfunctions: Annotated[
-        Complexes, Array("Each mode's eigenfunction, of unit variance.", ("row", "koopman_mode"))
+        Complexes,
+        Array("The first modes' eigenfunctions, of unit variance.", ("row", "koopman_function")),
     ]
     shapes: Annotated[
         Complexes, Array("Each mode's pattern in the data.", ("koopman_mode", "column"), "{data}")
@@ -82,15 +83,17 @@ def koopman(
     lag: int | None = None,
     horizon: int | None = None,
     count: int | None = None,
+    functions: int | None = None,
 ) -> Koopman:
     """Solve F_{j+s} ≈ F_j K for F = (1, coordinates), and regress the rows on its eigenfunctions.
 
     `coordinates` is rows × n, and `observed` (the coordinates if left out) is rows × columns.
     The observed rows rank the modes, and show whether a complex mode is a true rotation.
+    `count` modes are listed, and the first `functions` of them are evaluated on every row.
     """
     coordinates, timeline = as_series(coordinates, timeline, least=4)
     observed, timeline = as_series(coordinates if observed is None else observed, timeline, least=4)
-    require_at_least(1, lag=lag, horizon=horizon, count=count)
+    require_at_least(1, lag=lag, horizon=horizon, count=count, functions=functions)
     even = evenly_sampled(coordinates, timeline)
     observed, timeline = evenly_sampled(observed, timeline).values, even.timeline
     present = rows_with(timeline)
@@ -163,7 +166,7 @@ def koopman(
         horizon=horizon,
         residual=fit.residual,
         skill=None if np.isnan(skills[-1]) else float(skills[-1]),
-        eigenfunctions=on_rows(listed),
+        eigenfunctions=on_rows(listed[: whole_pairs(fit.multipliers, functions or len(modes))]),
         shapes=fit.vectors[listed] @ loadings,
         lead_time=leads * timeline.dt,
         forecast=typical + mean + advanced(fit, features(present[-1:]), leads / lag) @ loadings,
@@ -195,13 +198,15 @@ def _regression(fit: Eigenmodes, sums: Floats) -> tuple[Floats, Floats, float]:
 
 def _default_lag(features: Features, timeline: Timeline) -> int:
     """It grows until every mode has decayed a little, or a lasting one makes a quarter turn."""
-    lag, longest = 1, max(int(timeline.paired(1).sum()) // 50, 1)
+    lag, longest, decayed = 1, max(int(timeline.paired(1).sum()) // 50, 1), 0.0
     while lag < longest:
         fit = eigenmodes(moments(features, sampled(rows_with(timeline, future=lag)), (0, lag)))
         moduli, further = np.abs(fit.multipliers), lag + max(lag // 2, 1)
         turn = np.abs(np.angle(fit.multipliers[moduli > LASTING])).max(initial=0)
         too_few = 2 * timeline.paired(further).sum() < timeline.present.sum()
-        if moduli.max(initial=0) <= DECAYED or turn * further / lag > TURNED or too_few:
+        # Sensor noise takes a share off every |λ| at once, and that is no decay.
+        decayed = decayed or max(DECAYED * moduli.max(initial=0), LASTING)
+        if moduli.max(initial=0) <= decayed or turn * further / lag > TURNED or too_few:
             break
         lag = further
     return lag

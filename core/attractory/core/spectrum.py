@@ -62,6 +62,15 @@ def is_harmonic(peak: Peak, base: Peak, order: int) -> bool:
     return gap <= max(peak.half_width, base.half_width)
 
 
+def fundamentals(peaks: tuple[Peak, ...]) -> list[Peak]:
+    """The peaks that are no harmonic of an earlier one."""
+    return [
+        peak
+        for place, peak in enumerate(peaks)
+        if not any(is_harmonic(peak, base, n) for base in peaks[:place] for n in range(2, 7))
+    ]
+
+
 def _power(rows: Floats, timeline: Timeline) -> tuple[Floats, int, int]:
     """Each frequency's share of the variance, the windows' length, and how many there were.
 

@@ -60,7 +60,8 @@ def draw_shapes(figure: Figure, saved: Saved) -> None:
 
 
 def draw_eigenfunctions(figure: Figure, saved: Saved) -> None:
-    numbers, period = _strongest(saved), saved.values["period"]
+    stored, period = saved.arrays["eigenfunctions_real"].shape[1], saved.values["period"]
+    numbers = [number for number in _strongest(saved) if number < stored]
     length = SHOWN_PERIODS * period / saved.dt if period else SHOWN_ROWS
     end = np.flatnonzero(saved.timeline.present)[-1] + 1
     rows = slice(max(end - int(length), 0), end, max(int(length) // SHOWN_ROWS, 1))

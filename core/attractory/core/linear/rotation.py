@@ -42,7 +42,7 @@ def main_rotation(
             and shares[index] >= (shares[found[0]] / 4 if found else LEAST_SHARE)
             and is_rotation(mode, noise=2 * np.sqrt(size / fit.pairs) * fit.residual)
             and turn > max(3 * scatter, 2 * np.pi * LEAST_CYCLES / rows)
-            and _reverses(fit.take(np.array([index])), features, observed, timeline, turn)
+            and _swings_back(fit.take(np.array([index])), features, observed, timeline, turn)
         ):
             found.append(index)
     for index in sorted(found[1:], key=lambda index: modes[index].angular_frequency):
@@ -68,24 +68,23 @@ def aliased(fit: Eigenmodes, shares: Floats, fastest: float, lag: int) -> tuple[
     return aliasing(as_modes(fit.multipliers[matters], lag), lag, fastest)
 
 
-def _reverses(
+def _swings_back(
     mode: Eigenmodes, features: Features, observed: Features, timeline: Timeline, turn: float
 ) -> bool:
-    """Whether the rows that follow half a turn later show the mode's pattern with its sign changed.
+    """Whether the rows swing back towards the mode's pattern between half a turn and a turn later.
 
     Delays, or a short record, give red noise complex modes too, but it never swings back.
     """
     half_turn = round(np.pi / turn)
-    rows = rows_with(timeline, future=half_turn)
+    rows = rows_with(timeline, future=2 * half_turn)
     if len(rows) < BLOCKS:
         return False
     rows = sampled(rows, int(np.clip(CHECK_CELLS // observed(rows[:0]).shape[1], 200, 2**15)))
     function = mode.at(features(rows))[:, 0]
-    now, later = observed(rows), observed(rows + half_turn)
-    mean = now.mean(axis=0)
-    pattern = np.stack([function.real, function.imag]) @ (now - mean)
     expected = np.column_stack([function.real, function.imag])
-    seen = (later - mean) @ pattern.T
+    expected -= expected.mean(axis=0)
+    pattern = observed(rows).T @ expected
+    seen = (observed(rows + 2 * half_turn) - observed(rows + half_turn)) @ pattern
     # Each stretch gets an equal say, so that a growing or dying oscillation counts as a steady one.
     starts = np.arange(BLOCKS) * len(rows) // BLOCKS
     both, seen_size, expected_size = (
@@ -94,4 +93,4 @@ def _reverses(
     )
     correlations = both / np.maximum(np.sqrt(seen_size * expected_size), np.finfo(float).tiny)
     error = correlations.std(ddof=1) / np.sqrt(BLOCKS)
-    return bool(correlations.mean() < -STANDARD_ERRORS * error)
+    return bool(correlations.mean() > STANDARD_ERRORS * error)

@@ -1,0 +1,1 @@
+"""The whole chain of analyses for one record, with its findings in sentences."""

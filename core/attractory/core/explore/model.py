@@ -1,0 +1,179 @@
+"""From a record to its states, rotation and diffusion, each checked by a second method."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from attractory.core import progress
+from attractory.core.arrays import Floats
+from attractory.core.diffusion.map import diffusion_map
+from attractory.core.diffusion.result import DiffusionMap
+from attractory.core.diffusion.settings import LANDMARKS
+from attractory.core.errors import InputError
+from attractory.core.explore import findings
+from attractory.core.explore.attempts import Attempts
+from attractory.core.explore.periods import compare_periods
+from attractory.core.explore.result import Exploration, RingCheck
+from attractory.core.explore.view import FIRST_COORDINATE, View, view_of
+from attractory.core.langevin.crosscheck import Evidence
+from attractory.core.langevin.model import LEAST_ROWS, langevin
+from attractory.core.results import Caveat
+from attractory.core.ring_agreement import ring_agreement
+from attractory.core.ring_fit import RingFit, ring_fit
+from attractory.core.timeline import Timeline, as_series
+from attractory.core.transition.model import transition_matrix
+from attractory.core.transition.result import TransitionMatrix
+
+DELAYS = 3
+DELAYS_IN_A_PERIOD = 8
+
+
+def explore(
+    values: ArrayLike,
+    timeline: Timeline | None = None,
+    *,
+    epsilon: float | None = None,
+    delays: int | None = None,
+    delay_lag: int | None = None,
+    coordinates: Sequence[int] | None = None,
+    landmarks: int = LANDMARKS,
+    standardize: bool = False,
+    rings: int | None = None,
+    azimuths: ArrayLike | None = None,
+    sensors: ArrayLike | None = None,
+    seed: int = 0,
+    column_name: Callable[[int], str] = lambda column: f"column_{column + 1}",
+) -> Exploration:
+    """Embed the values (rows × columns), and run every analysis of one record on them.
+
+    With `rings` or `azimuths` the ring fit runs too: on `sensors`, which may have empty columns,
+    or else on the values.
+    """
+    rows, complete = as_series(values, timeline, least=LEAST_ROWS)
+    check_coordinates(coordinates)
+    embed = partial(
+        diffusion_map,
+        rows,
+        complete,
+        epsilon=epsilon,
+        landmarks=landmarks,
+        standardize=standardize,
+        seed=seed,
+        column_name=column_name,
+    )
+
+    def view_with(delays: int, lag: int | None) -> View:
+        return view_of(rows, complete, partial(embed, delays=delays, delay_lag=lag), standardize)
+
+    with progress.portion(0.0, 0.7):
+        view = view_with(delays or 0, delay_lag)
+    # Delays smooth the angle and blur states, so they come in only where a rotation needs them.
+    if delays is None and (period := view.hidden_period):
+        lag = delay_lag or max(round(period / complete.dt / DELAYS_IN_A_PERIOD), 1)
+        with progress.portion(0.7, 0.85):
+            view = max(view, view_with(DELAYS, lag), key=lambda seen: seen.fidelity)
+    embedding, attempts = view.embedding, view.attempts
+    if not (embedding or view.dmd):
+        raise next(iter(attempts.refusals.values()))
+
+    plane = tuple(coordinates or view.plane) if embedding else ()
+    points = _coordinates(embedding, plane) if embedding else None
+    chain = _chain(embedding, plane, attempts) if embedding else None
+    states = chain.state if chain else None
+    fit = check = angle = None
+    if rings or azimuths is not None:
+        readings = view.observed if sensors is None else sensors
+        fitting = partial(ring_fit, readings, timeline, rings=rings or 1, azimuths=azimuths)
+        if fit := attempts.run("ring fit", (0.9, 0.95), fitting):
+            check = _ring_check(fit, points, chain, attempts)
+    if embedding and points is not None and len(plane) == 2:
+        following = partial(
+            langevin,
+            points,
+            embedding.timeline,
+            handedness=check.agreement.handedness if check and check.agreement else None,
+            states=states,
+            evidence=Evidence(view.peaks, lambda: view.koopman),
+        )
+        angle = attempts.run("Langevin fit", (0.95, 1.0), following)
+    elif embedding:
+        message = "The state space is a line, which has no angle."
+        attempts.refusals["Langevin fit"] = InputError("no_plane", message)
+
+    rotation = compare_periods(view, chain, angle)
+    refusals = [
+        Caveat(why.code, f"There is no {name}. {why}") for name, why in attempts.refusals.items()
+    ]
+    sentences = (
+        *findings.of_states(chain),
+        *findings.of_rotation(rotation, view, angle),
+        *findings.of_angle(angle, rotation),
+        *findings.of_rings(fit, check),
+        *findings.of_view(view, plane, angle),
+        *(refusal.message for refusal in refusals),
+    )
+    if not embedding:
+        sentences += ("With no embedding, states, an angle and Koopman modes were not sought.",)
+    return Exploration(
+        findings=sentences,
+        period=rotation.period,
+        frequency=rotation.period and 1 / rotation.period,
+        periods=rotation.periods,
+        periods_agree=rotation.agreed,
+        coordinates=plane,
+        ring_check=check,
+        diffusion_map=embedding,
+        transition_matrix=chain,
+        langevin=angle,
+        dmd=view.dmd,
+        koopman=view.koopman,
+        ring_fit=fit,
+        timeline=embedding.timeline if embedding else complete,
+        warnings=tuple(refusals),
+    )
+
+
+def check_coordinates(coordinates: Sequence[int] | None) -> None:
+    if coordinates is not None and not 0 < len(set(coordinates)) == len(coordinates) <= 2:
+        raise InputError("bad_parameter", "coordinates must be one number or two different ones.")
+
+
+def _coordinates(embedding: DiffusionMap, numbers: Sequence[int]) -> Floats:
+    last = FIRST_COORDINATE + embedding.embedding.shape[1] - 1
+    if not FIRST_COORDINATE <= min(numbers) <= max(numbers) <= last:
+        raise InputError(
+            "unknown_coordinate",
+            f"coordinates must be from {FIRST_COORDINATE} to {last}, not {list(numbers)}.",
+        )
+    return embedding.embedding.take(np.subtract(numbers, FIRST_COORDINATE), axis=1)
+
+
+def _chain(
+    embedding: DiffusionMap, plane: tuple[int, ...], attempts: Attempts
+) -> TransitionMatrix | None:
+    """The matrix in the plane of the rotation, and with ξ₂ too if only that shows states."""
+
+    def on(numbers: tuple[int, ...], attempts: Attempts) -> TransitionMatrix | None:
+        names = [f"ξ{number}" for number in numbers]
+        points = _coordinates(embedding, numbers)
+        counting = partial(transition_matrix, points, embedding.timeline, names=names)
+        return attempts.run("transition matrix", (0.85, 0.9), counting)
+
+    chain = on(plane, attempts)
+    if chain and not chain.lifetimes and FIRST_COORDINATE not in plane:
+        wider = on((*plane, FIRST_COORDINATE), Attempts())
+        return wider if wider and wider.lifetimes else chain
+    return chain
+
+
+def _ring_check(
+    fit: RingFit, points: Floats | None, chain: TransitionMatrix | None, attempts: Attempts
+) -> RingCheck:
+    following = partial(langevin, fit.roll_angle, fit.timeline)
+    roll = attempts.run("drift from the ring fit", (0.95, 0.95), following)
+    agreement = None
+    if points is not None and points.shape[1] == 2:
+        agreement = ring_agreement(fit, points, chain.state if chain and chain.lifetimes else None)
+    return RingCheck(roll.drift if roll else None, roll.diffusion if roll else None, agreement)

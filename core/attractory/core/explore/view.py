@@ -1,0 +1,109 @@
+"""An embedding of the record, the rotation that the record shows, and the plane that holds it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from attractory.core.arrays import Floats
+from attractory.core.diffusion.result import DiffusionMap
+from attractory.core.dmd.model import dmd
+from attractory.core.dmd.result import Dmd
+from attractory.core.explore.attempts import Attempts
+from attractory.core.koopman import Koopman, koopman
+from attractory.core.linear.pairs import rows_with, sampled
+from attractory.core.moments import moments_of
+from attractory.core.spectrum import Peak, spectral_peaks
+from attractory.core.timeline import Timeline
+
+FIRST_COORDINATE = 2
+DMD_MODES = 12
+KOOPMAN_FUNCTIONS = 2
+NEARLY_BEST = 0.9
+HOLDS = 0.85
+SAME_ROTATION = 0.15
+MISMATCH_COST = 4.0
+
+
+@dataclass(frozen=True)
+class View:
+    """`timeline` lacks the outliers. `plane` has one coordinate if the state space is a line.
+
+    `fidelity` is 1 if the plane's angle is the rotation's phase, and 0 if it has no part in it.
+    """
+
+    embedding: DiffusionMap | None
+    observed: Floats
+    timeline: Timeline
+    peaks: tuple[Peak, ...]
+    dmd: Dmd | None
+    koopman: Koopman | None
+    plane: tuple[int, ...]
+    fidelity: float
+    attempts: Attempts
+
+    @property
+    def hidden_period(self) -> float | None:
+        """The rows' period, if they have one and no plane of the embedding has an angle for it."""
+        return _raw_period(self.peaks, self.dmd) if self.fidelity < HOLDS else None
+
+
+def view_of(
+    rows: Floats, timeline: Timeline, embed: Callable[[], DiffusionMap], standardize: bool
+) -> View:
+    attempts = Attempts()
+    embedding = attempts.run("diffusion map", (0.0, 0.8), embed)
+    if embedding:
+        timeline = timeline.without(embedding.outlier)
+    observed = rows
+    if standardize:
+        mean, deviation = moments_of(rows, timeline.present)
+        observed = rows - mean
+        observed /= deviation
+    peaks = spectral_peaks(observed, timeline)
+    linear = attempts.run("DMD", (0.8, 0.9), lambda: dmd(observed, timeline, count=DMD_MODES))
+    if not embedding:
+        return View(None, observed, timeline, peaks, linear, None, (), 0.0, attempts)
+    operator = attempts.run(
+        "Koopman analysis",
+        (0.9, 1.0),
+        lambda: koopman(
+            embedding.embedding, embedding.timeline, observed=observed, functions=KOOPMAN_FUNCTIONS
+        ),
+    )
+    numbers = range(FIRST_COORDINATE, FIRST_COORDINATE + embedding.embedding.shape[1])
+    # With its own harmonic a coordinate draws an open arc, whose angle means nothing.
+    plane = tuple(number for number in numbers if number not in embedding.harmonics)[:2]
+    fidelity = 0.0
+    if operator and operator.period and len(numbers) > 1:
+        mismatch = abs(operator.period / (_raw_period(peaks, linear) or operator.period) - 1)
+        if mismatch < SAME_ROTATION:
+            plane, coherence = _plane_of_rotation(embedding, operator)
+            fidelity = coherence - (MISMATCH_COST * mismatch if peaks else 0.0)
+    return View(embedding, observed, timeline, peaks, linear, operator, plane, fidelity, attempts)
+
+
+def _raw_period(peaks: tuple[Peak, ...], linear: Dmd | None) -> float | None:
+    """The period that the rows show with no embedding."""
+    if peaks:
+        return 2 * np.pi / peaks[0].angular_frequency
+    return linear.period if linear else None
+
+
+def _plane_of_rotation(embedding: DiffusionMap, operator: Koopman) -> tuple[tuple[int, ...], float]:
+    """The first pair of coordinates whose angle follows the eigenfunction's about as well as any.
+
+    The coherence is |Σ φ e^(∓iθ)| / Σ |φ|, so rows in which the rotation is weak count little.
+    """
+    assert operator.rotating_eigenfunction is not None
+    rows = sampled(rows_with(embedding.timeline), 4096)
+    function, coordinates = operator.rotating_eigenfunction[rows], embedding.embedding[rows]
+    coordinates = coordinates - coordinates.mean(axis=0)
+    pairs = sorted(combinations(range(coordinates.shape[1]), 2), key=max)
+    across, up = np.transpose(pairs)
+    turns = np.sign(coordinates[:, across] + 1j * coordinates[:, up])
+    follows = np.maximum(np.abs(function @ turns), np.abs(function.conj() @ turns))
+    coherence = follows / np.abs(function).sum()
+    first = int(np.argmax(coherence >= NEARLY_BEST * coherence.max()))
+    return tuple(FIRST_COORDINATE + n for n in pairs[first]), float(coherence[first])
