@@ -22,7 +22,8 @@ from attractory.core.spectrum import Peak, is_harmonic, spectral_peaks
 from attractory.core.timeline import Timeline, as_series
 
 DELAYS, NARROW = 3, 12
-LOOSEST = 0.25
+# As shares of the frequency.
+PRECISE, LOOSEST = 0.02, 0.5
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,15 @@ def _turns_at(track: Track, peak: Peak, *, closely: bool = False) -> bool:
     if track.objection or track.speed <= track.speed_error:
         return False
     gap, frequency = abs(track.speed - peak.angular_frequency), peak.angular_frequency
+    # Diffusion spreads a ring's power over ω₀ ± D / 2, and the tallest spike is anywhere in there.
+    blur = track.speed_error**2 * track.step_count * track.whole.dt / 8 if track.hollow else 0.0
     if closely:
-        return max(gap, track.speed_error) <= min(peak.half_width / 2, LOOSEST * frequency)
-    return gap <= peak.half_width + min(2 * track.speed_error, LOOSEST * frequency)
+        sharp = track.speed_error <= max(peak.half_width / 2, PRECISE * frequency)
+        return sharp and gap <= min(max(peak.half_width / 2, blur), LOOSEST * frequency / 2)
+    return gap <= peak.half_width + min(2 * (track.speed_error + blur), LOOSEST * frequency)
 
 
 def _as_good(plane: Track, phase: Track) -> bool:
     """Whether the plane's angle runs as fast as the phase, and about as steadily."""
-    slack = max(phase.speed_error, 0.005 * phase.speed)
-    return abs(plane.speed - phase.speed) <= slack and plane.speed_error <= 2 * slack
+    slack = 2 * max(phase.speed_error, PRECISE / 4 * phase.speed)
+    return max(abs(plane.speed - phase.speed), plane.speed_error) <= slack

@@ -21,7 +21,6 @@ from attractory.core.langevin.wobble import steadied
 from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.boxes import wild_rows
-from attractory.core.transition.states import two_states
 
 LEAST_ROWS = 20
 LEAST_BLOCKS = 3
@@ -102,7 +101,6 @@ def _from_plane(
     plane: Floats, timeline: Timeline, states: Ints | None, evidence: Evidence | None
 ) -> Verdict:
     timeline = timeline.without(wild_rows(plane, timeline))
-    states = two_states(plane, timeline).state if states is None else np.asarray(states)
     track = follow_plane(plane, timeline, states)
     progress.report(0.3, "Checking the angle against the data's rotation")
     return crosschecked(track, evidence or Evidence.of(plane, timeline), timeline)
@@ -112,14 +110,14 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
     """Fill in the estimates, in the timeline's units."""
     dt, unit = track.whole.dt, track.whole.unit
     steady = steadied(track)
-    angle = track.even_angle if steady is None else steady
+    angle = steady.angle if steady else track.even_angle
 
     def fit_within(spans: Ints, moved: Displacements | None = None) -> tuple[Displacements, Fit]:
         moved = moved or displacements(angle, spans)
-        fit = _fit(moved, within_turns=steady is None)
+        fit = _fit_beyond_a_turn(moved) if steady and steady.cycle else fit_variance(moved)
         return moved, two_slopes(moved, fit) if followed.method == "two-slope" else fit
 
-    moved, fit = fit_within(track.spans, track.moved if steady is None else None)
+    moved, fit = fit_within(track.spans, None if steady else track.moved)
     ungated = fit if track.gated is track.whole else fit_within(track.whole.spans())[1]
     if not track.hollow:
         fit = ungated = Fit(memory=fit.memory, warnings=(DRIFT_ALONE,))
@@ -146,10 +144,7 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
     )
 
 
-def _fit(moved: Displacements, *, within_turns: bool) -> Fit:
-    """What is left of a wobble spoils the lags within one turn."""
-    if within_turns:
-        return fit_variance(moved)
+def _fit_beyond_a_turn(moved: Displacements) -> Fit:
     beyond = moved.lags * abs(moved.drifts[0]) >= 2 * np.pi
     fit = fit_variance(moved.at(beyond)) if beyond.sum() >= LEAST_LAGS else Fit()
     return bounded(moved) if fit.log_diffusion is None else fit

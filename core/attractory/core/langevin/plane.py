@@ -8,11 +8,16 @@ from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.timeline import Timeline
 from attractory.core.transition.boxes import sample_rows
+from attractory.core.transition.states import two_states
 
 GATE = 0.5
 SHELLS = np.array([0.4, 0.6, 0.85, 1.15])
 HOLLOW = 0.6
 FLAT = 1e-6
+# The 90% quantile of the radius over its median; a Gaussian cloud has 1.8.
+CROWDED = 2.3
+LOPSIDED = 0.7
+SECTORS, DIRECTIONS = 16, 256
 
 
 @dataclass(frozen=True)
@@ -29,28 +34,60 @@ class Polar:
 
 
 def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
-    """A row is valid beyond half the median radius of the outermost of the `states`."""
+    """A row is valid beyond half the median radius, of the outer state if there are two."""
     some = sample_rows(timeline)
     sample = plane[some].astype(np.float64)
-    groups = [sample] if states is None else _by_state(sample, states[some])
-    middle = sample.mean(axis=0)
-    outer = max(groups, key=lambda group: np.median(np.hypot(*(group - middle).T)))
-    # Two states that are not a ring and its centre lie side by side, and share one frame.
-    nested = len(groups) > 1 and np.hypot(*(outer.mean(axis=0) - middle)) < outer.std(axis=0).max()
-    centre, rounding = _frame(outer if nested else sample)
-    radii = [np.hypot(*((group - centre) @ rounding).T) for group in groups]
-    medians = [np.median(group) for group in radii]
-    ring = max(medians)
-    inner, _, rim = np.histogram(np.concatenate(radii), SHELLS * ring)[0] / np.diff(SHELLS**2)
+    centre, rounding = _frame(sample)
+    middle = np.median(sample, axis=0)
+    half, most = np.quantile(np.hypot(*((sample - middle) @ rounding).T), [0.5, 0.9])
+    if crowded := most > CROWDED * half:
+        # A state that holds most rows need not be central, so the plain radius may not show it.
+        angle, radius = _about(plane, middle, rounding)
+        states = two_states(radius / _rim(angle, radius, some, 0.97), timeline).state
+    elif states is None:
+        states = two_states(plane, timeline).state
+    if nested := _core_and_ring(sample @ rounding, states[some]):
+        core, ring = nested
+        angle, radius = _about(plane, np.median(sample[core], axis=0), _frame(sample[ring])[1])
+        valid = radius > GATE * _rim(angle, radius, some[ring], 0.5)
+        return Polar(angle, radius, valid & timeline.present, hollow=True)
+    angle, radius = _about(plane, centre, rounding)
+    usual = np.median(radius[some])
+    inner, _, rim = np.histogram(radius[some], SHELLS * usual)[0] / np.diff(SHELLS**2)
+    hollow = bool(inner < HOLLOW * rim and not crowded)
+    return Polar(angle, radius, (radius > GATE * usual) & timeline.present, hollow)
+
+
+def _about(plane: Floats, centre: Floats, rounding: Floats) -> tuple[Floats, Floats]:
     with np.errstate(invalid="ignore"):
-        x, y = rounding @ (plane - centre).T
-    radius = np.sqrt(x * x + y * y)
-    hollow = inner < HOLLOW * rim or (nested and min(medians) < GATE * ring)
-    return Polar(np.arctan2(y, x), radius, (radius > GATE * ring) & timeline.present, bool(hollow))
+        x, y = rounding @ plane.T - (rounding @ centre)[:, None]
+    return np.arctan2(y, x), np.sqrt(x * x + y * y)
 
 
-def _by_state(sample: Floats, states: Ints) -> list[Floats]:
-    return [sample[states == state] for state in np.unique(states[states >= 0])] or [sample]
+def _core_and_ring(sample: Floats, states: Ints) -> tuple[Bools, Bools] | None:
+    """The rows of the tightest state and of the widest, if that one lies all around it."""
+    groups = [states == state for state in np.unique(states[states >= 0])]
+    if len(groups) < 2:
+        return None
+    middles = [np.median(sample[group], axis=0) for group in groups]
+    sizes = [np.median(np.hypot(*(sample[g] - m).T)) for g, m in zip(groups, middles, strict=True)]
+    core, ring = int(np.argmin(sizes)), int(np.argmax(sizes))
+    x, y = (sample[groups[ring]] - middles[core]).T
+    surrounds = abs(np.exp(1j * np.arctan2(y, x)).mean()) < LOPSIDED
+    return (groups[core], groups[ring]) if surrounds and sizes[core] < GATE * sizes[ring] else None
+
+
+def _rim(angle: Floats, radius: Floats, rows: Ints, quantile: float) -> Floats:
+    """A quantile of these rows' radius in the direction of each row, smooth round the circle."""
+    by_angle = rows[np.argsort(angle[rows])]
+    sectors = max(min(SECTORS, len(rows) // 16), 1)
+    by_sector = by_angle[: len(rows) // sectors * sectors].reshape(sectors, -1)
+    reach = np.quantile(radius[by_sector], quantile, axis=1)
+    directions = np.linspace(-np.pi, np.pi, DIRECTIONS)
+    table = np.interp(directions, angle[by_sector].mean(axis=1), reach, period=2 * np.pi)
+    with np.errstate(invalid="ignore"):
+        place = ((angle + np.pi) * (DIRECTIONS / (2 * np.pi))).astype(np.intp)
+    return np.asarray(np.maximum(table, np.finfo(float).tiny).take(place, mode="clip"))
 
 
 def _frame(ring: Floats) -> tuple[Floats, Floats]:

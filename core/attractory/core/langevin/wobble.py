@@ -1,8 +1,10 @@
 """Takes out the unevenness of an angle that runs fast and slow within every turn.
 
-That is what a limit cycle does when it is not seen as a circle. The variance of its displacement
-rises as t² and then stops, which must not pass for damping and diffusion.
+That is what a ring does to an angle when it is not seen as a circle. The unevenness adds a
+variance that rises with the lag and then stops, which must not pass for damping and diffusion.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,41 +14,70 @@ from attractory.core.langevin.track import Track
 
 HARMONICS = 6
 LEAST_TURNS = 3
-PROBES = 512
+PROBES, LEAST_PROBES = 1024, 48
 TABLE = 4096
+WORTHWHILE = 0.85
+# In rad²: the mean square of the moves that are probed, and the most that a limit cycle strays.
+PROBED, COHERENT = 0.25, 1.0
 
 
-def steadied(track: Track) -> Floats | None:
+@dataclass(frozen=True)
+class Steadied:
+    """On a `cycle`, what is left of the wobble still outweighs diffusion within one turn."""
+
+    angle: Floats
+    cycle: bool
+
+
+def steadied(track: Track) -> Steadied | None:
     """θ + f(θ), with the periodic f that makes it run most evenly; None if θ already does."""
-    drift, angle = abs(track.moved.drifts[0]), track.even_angle
-    turns = drift * track.step_count / (2 * np.pi)
-    if turns < LEAST_TURNS:
+    over_a_turn = _strays_over_a_turn(track)
+    cycle = over_a_turn < COHERENT
+    if not cycle and track.even_radius is None:
+        return None  # a measured angle is not distorted
+    moved = track.moved
+    start, end = _probes(track, moved.lags[moved.variance + moved.mean**2 < PROBED].max(initial=1))
+    if len(start) < LEAST_PROBES or not (cycle or _goes_round(start)):
         return None
-    lag = max(round(1 / drift), 1)
-    starts = sampled_starts(track.gated, lag)
+    moves = end - start - np.mean(end - start)
+    shapes = _harmonics(end) - _harmonics(start)
+
+    def best(rows: slice) -> Floats:
+        return np.linalg.lstsq(shapes[rows].T @ shapes[rows], -moves[rows] @ shapes[rows], 1e-9)[0]
+
+    # Harmonics also fit a few turns of a random walk, so each half is tried on the other.
+    early, late = slice(len(moves) // 2), slice(len(moves) // 2, None)
+    left = moves + np.concatenate([shapes[early] @ best(late), shapes[late] @ best(early)])
+    if np.var(left) < WORTHWHILE * np.var(moves):
+        circle, angle = np.linspace(0, 2 * np.pi, TABLE + 1), track.even_angle
+        f = np.interp(angle % (2 * np.pi), circle, _harmonics(circle) @ best(slice(None)))
+        return Steadied(angle + f, cycle)
+    # An angle that doubles back has no such f, but no diffusion strays less over a longer lag.
+    return Steadied(track.even_angle, cycle=True) if over_a_turn < np.var(moves) / 2 else None
+
+
+def _strays_over_a_turn(track: Track) -> float:
+    """Var[Δθ] over the mean period; infinite unless most rows lie in stretches that long."""
+    drift = abs(track.moved.drifts[0])
+    if drift * track.step_count < 2 * np.pi * LEAST_TURNS:
+        return np.inf
+    period = max(round(2 * np.pi / drift), 1)
+    if track.moved.pairs_at(np.array(period)) < track.step_count / 2:
+        return np.inf
+    start, end = _probes(track, period)
+    return float(np.var(end - start))
+
+
+def _probes(track: Track, lag: int) -> tuple[Floats, Floats]:
+    """The angle at both ends of some pairs, in order of time."""
+    starts = np.sort(sampled_starts(track.gated, lag))
     starts = starts[:: len(starts) // PROBES + 1]
-    if len(starts) < 8 * HARMONICS:
-        return None
-    moves = angle[starts + lag] - angle[starts]
-    moves -= moves.mean()
-    shapes = _harmonics(angle[starts + lag]) - _harmonics(angle[starts])
-    shapes -= shapes.mean(axis=0)
-    weights = np.linalg.lstsq(shapes.T @ shapes, -shapes.T @ moves, rcond=1e-9)[0]
-    # Over few turns, the harmonics also explain a good part of a random walk.
-    chance = min(2 * HARMONICS / min(np.pi * turns, len(starts)), 0.8)
-    evens_out = np.var(moves + shapes @ weights) < 0.75 * (1 - chance) * np.var(moves)
-    if not (evens_out or _catches_up(track, round(2 * np.pi / drift), np.var(moves))):
-        return None
-    circle = np.linspace(0, 2 * np.pi, TABLE + 1)
-    return np.asarray(angle + np.interp(angle % (2 * np.pi), circle, _harmonics(circle) @ weights))
+    return track.even_angle[starts], track.even_angle[starts + lag]
 
 
-def _catches_up(track: Track, period: int, within: float) -> bool:
-    """Whether the angle strays less over a whole turn than `within` one, as no diffusion does."""
-    starts, angle = sampled_starts(track.gated, period), track.even_angle
-    return len(starts) >= 8 * HARMONICS and bool(
-        np.var(angle[starts + period] - angle[starts]) < within
-    )
+def _goes_round(angle: Floats) -> bool:
+    counts = np.histogram(angle % (2 * np.pi), 2 * HARMONICS, (0, 2 * np.pi))[0]
+    return bool(counts.min() > counts.mean() / 8)
 
 
 def _harmonics(angle: Floats) -> Floats:
