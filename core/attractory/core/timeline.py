@@ -36,11 +36,9 @@ class Timeline:
         """A segment ends at a step over 1.5 dt, or where time does not advance."""
         time = np.asarray(time, np.float64)
         steps = np.diff(time)
-        forward = steps[steps > 0]
-        if not forward.size:
+        if not (steps > 0).any():
             return cls(time, 1.0, np.arange(len(time), dtype=np.int32), unit)
-        typical = np.quantile(forward, 0.5, method="lower")
-        joined = (steps > 0) & (steps <= GAP_IN_STEPS * typical)
+        joined = joined_steps(steps, typical_step(steps))
         # Rounded times jitter, and their mean step is far closer to the truth than the median.
         dt = float(f"{steps[joined].mean():.12g}")
         return cls(time, dt, _numbered(joined, np.isfinite(time)), unit)
@@ -79,6 +77,16 @@ class Timeline:
         joined = (np.diff(segment) == 0) & (np.diff(rows) == stride)
         numbered = _numbered(joined, segment != MISSING)
         return replace(self, time=self.time[rows], dt=self.dt * stride, segment=numbered)
+
+
+def typical_step(steps: Floats) -> float:
+    """The median step forward, or 1 if time never advances."""
+    forward = steps[steps > 0]
+    return float(np.quantile(forward, 0.5, method="lower")) if forward.size else 1.0
+
+
+def joined_steps(steps: Floats, typical: float) -> Bools:
+    return (steps > 0) & (steps <= GAP_IN_STEPS * typical)
 
 
 def as_series(

@@ -37,11 +37,11 @@ def open_dataset(folder: Path, name: str, attributes: Iterable[Attribute] = ()) 
     )
 
 
-def save_values(
-    blocks: Iterable[Floats], shape: tuple[int, int], dtype: np.dtype, folder: Path
+def save_blocks(
+    name: str, blocks: Iterable[np.ndarray], shape: tuple[int, ...], dtype: np.dtype, folder: Path
 ) -> None:
     """Plain writes, as the pages of a growing memory map would all count as resident."""
-    with (folder / "values.npy").open("wb") as file:
+    with (folder / f"{name}.npy").open("wb") as file:
         header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         for block in blocks:
@@ -49,21 +49,21 @@ def save_values(
 
 
 def save_description(
-    timeline: Timeline,
+    dt: float,
+    time_unit: str,
     columns: Columns,
     weights: Floats | None,
     warnings: Sequence[Caveat],
     folder: Path,
 ) -> None:
-    np.save(folder / "time.npy", timeline.time)
-    np.save(folder / "segment.npy", timeline.segment)
+    """All but `values`, `time` and `segment`, which are saved in blocks."""
     if weights is not None:
         np.save(folder / "weights.npy", weights)
     save_columns(columns, folder)
     about = {
         "layout": LAYOUT_VERSION,
-        "dt": timeline.dt,
-        "time_unit": timeline.unit,
+        "dt": dt,
+        "time_unit": time_unit,
         "weights": weights is not None,
         "warnings": [asdict(warning) for warning in warnings],
     }

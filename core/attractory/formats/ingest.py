@@ -1,48 +1,69 @@
 """From an uploaded file or folder to a stored dataset."""
 
+import errno
+import tempfile
+import warnings
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from attractory.core.errors import InputError
-from attractory.core.timeline import Timeline
-from attractory.formats.dataset import Columns
-from attractory.formats.dataset_files import open_dataset, save_description, save_values
 from attractory.formats.options import ReadOptions
-from attractory.formats.summary import DatasetSummary, summarize
+from attractory.formats.readers.registry import files_in, identify
+from attractory.formats.reading.limits import allowance
+from attractory.formats.reading.names import printable, tidy
+from attractory.formats.reading.source import Source
+from attractory.formats.reading.storing import store
+from attractory.formats.summary import DatasetSummary
+
+SERVER_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE)
 
 
 def ingest(path: Path, name: str, options: ReadOptions, folder: Path) -> DatasetSummary:
-    """Read `path`, which the user calls `name`, into the empty `folder`."""
-    import polars as pl
+    """Read the file or folder at `path`, which the user calls `name`, into the empty `folder`.
 
-    with path.open("rb") as file:
-        start = file.read(4096)
-    time, names, units = None, (), ()
-    try:
-        if start.startswith(b"\x93NUMPY"):
-            format, values = "NumPy", np.load(path)
-        elif start.startswith(b"PK"):
-            held = dict(np.load(path))
-            time = held.pop("time", None)
-            names, units = (tuple(map(str, held.pop(key, ()))) for key in ("columns", "units"))
-            format, values = "NumPy", max(held.values(), key=np.size)
-        else:
-            has_header = start.lstrip(b"+-.")[:1].isalpha()
-            frame = pl.read_csv(path, has_header=has_header, comment_prefix="#")
-            if frame.columns[0].lower() in ("t", "time"):
-                time = frame.drop_in_place(frame.columns[0]).to_numpy()
-            format, values = "text", frame.to_numpy().astype(float)
-            names = tuple(frame.columns) if has_header else ()
-        values = values.reshape(len(values), -1)
-    except Exception as error:
-        raise InputError("unreadable", f"{name} cannot be read.") from error
-    if time is not None:
-        timeline = Timeline.from_times(time)
-    else:
-        timeline = Timeline.regular(len(values), options.dt or 1, "s" if options.dt else "sample")
-    dtype = np.dtype(np.float32 if values.dtype == np.float32 else np.float64)
-    save_values([values], values.shape, dtype, folder)
-    save_description(timeline, Columns(values.shape[1], names, units), None, (), folder)
-    live = np.arange(values.shape[1])
-    return summarize(open_dataset(folder, name), format, timeline.segment_count, "", live)
+    Any fault of the file is an `InputError`. A full disk stays an `OSError`.
+    """
+    name = tidy(name) or "The file"
+    with (
+        ExitStack() as closing,
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+    ):
+        scratch = closing.enter_context(tempfile.TemporaryDirectory(dir=folder.parent))
+        size = sum(file.stat().st_size for file in (files_in(path) if path.is_dir() else [path]))
+        source = Source(
+            path.absolute(),
+            name,
+            options,
+            Path(scratch).absolute(),
+            allowance(size),
+            closing=closing,
+        )
+        kind = "an archive"
+        try:
+            source, format = identify(source)
+            kind = format.name
+            return store(format.read(source), format.name, source, folder)
+        except InputError as error:
+            raise InputError(error.code, printable(str(error))) from error
+        except MemoryError as error:
+            raise InputError(
+                "too_large", f"{name} needs more memory than there is; split it up."
+            ) from error
+        except BaseException as error:
+            # Libraries raise all kinds of errors for a damaged file, and those in Rust panic.
+            is_panic = type(error).__name__ == "PanicException"
+            if getattr(error, "errno", None) in SERVER_FAULTS or not (
+                is_panic or isinstance(error, Exception)
+            ):
+                raise
+            cause = (
+                str(error).replace(str(source.path), name).replace(scratch, "").partition("\n")[0]
+            )
+            raise InputError(
+                "damaged_file",
+                f"{name} cannot be read as {kind} ({tidy(cause).rstrip('.') or type(error).__name__}); "
+                "it may be damaged or cut short, so save or copy it again.",
+            ) from error

@@ -2,17 +2,9 @@
 
 from typing import Self
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from attractory.core.arrays import Floats
-from attractory.formats.dataset import Dataset, Grid
-
-MOST_NAMES = 1000
-SHORTENED_NAMES = 24
-PREVIEW_ROWS = 5
-TRACE_ROWS = 400
-TRACE_COLUMNS = 6
+from attractory.formats.dataset import Grid
 
 
 class Plain(BaseModel):
@@ -65,58 +57,3 @@ class DatasetSummary(Plain):
     )
     trace: Trace
     warnings: list[ReadWarning]
-
-
-def summarize(
-    dataset: Dataset, format: str, segments: int, clock_start: str, live: np.ndarray
-) -> DatasetSummary:
-    """`live` holds the numbers of the columns that vary, which are the ones worth plotting."""
-    columns, timeline = dataset.columns, dataset.timeline
-    in_full = columns.grid is None and columns.width <= MOST_NAMES
-    shown = columns.width if in_full else min(columns.width, SHORTENED_NAMES)
-    rows = _spread(len(timeline), TRACE_ROWS)
-    live = live if live.size else np.arange(columns.width)
-    traced = live[:TRACE_COLUMNS] if in_full else live[_spread(len(live), TRACE_COLUMNS)]
-    return DatasetSummary(
-        format=format,
-        rows=len(timeline),
-        width=columns.width,
-        columns=[columns.name(n) for n in range(shown)],
-        units=list(columns.units[:shown]) or [""] * shown,
-        dt=timeline.dt,
-        time_unit=timeline.unit,
-        start=float(timeline.time.min()),
-        stop=float(timeline.time.max()),
-        clock_start=clock_start,
-        segments=segments,
-        has_weights=dataset.weights is not None,
-        grid=columns.grid and GridSummary.of(columns.grid),
-        preview=_with_nulls(dataset.values[:PREVIEW_ROWS, :shown]),
-        trace=Trace(
-            time=timeline.time[rows].tolist(),
-            columns=[columns.name(n) for n in traced],
-            values=_with_nulls(_cells(dataset.values, rows, traced).T),
-        ),
-        warnings=[ReadWarning(code=w.code, message=w.message) for w in dataset.warnings],
-    )
-
-
-def _spread(count: int, most: int) -> np.ndarray:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
-
-
-def _cells(values: Floats, rows: np.ndarray, columns: np.ndarray) -> Floats:
-    """Read from the file, since touching a map at scattered places makes much of it resident."""
-    assert isinstance(values, np.memmap) and values.filename
-    places = values.offset + (rows[:, None] * values.shape[1] + columns) * values.itemsize
-    with open(values.filename, "rb", buffering=0) as file:  # noqa: PTH123
-        cells = []
-        for place in places.ravel().tolist():
-            file.seek(place)
-            cells.append(file.read(values.itemsize))
-    return np.frombuffer(b"".join(cells), values.dtype).reshape(places.shape)
-
-
-def _with_nulls(block: Floats) -> list[list[float | None]]:
-    # Through text, so that a float32 0.1 shows as 0.1.
-    return [[float(str(cell)) if np.isfinite(cell) else None for cell in row] for row in block]

@@ -1,0 +1,125 @@
+"""The one table from formats to readers. A file is known by its content, never by its name."""
+
+import importlib
+import os
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from attractory.core.errors import InputError
+from attractory.formats.readers import archives
+from attractory.formats.reading.limits import MOST_MEMBERS, MOST_NESTING, require_at_most
+from attractory.formats.reading.recording import Recording
+from attractory.formats.reading.source import Source
+
+type Test = Callable[[Source], bool]
+
+CLUTTER = re.compile(r"(?i)\..*|__MACOSX|thumbs\.db|desktop\.ini|readme.*|.*\.tdms_index")
+
+
+@dataclass(frozen=True)
+class Format:
+    """`reader` is `module.function` in this package, imported when a file needs it."""
+
+    name: str
+    recognises: Test
+    reader: str
+
+    def read(self, source: Source) -> Recording:
+        module, function = self.reader.split(".")
+        read: Callable[[Source], Recording]
+        read = getattr(importlib.import_module(f"{__package__}.{module}"), function)
+        return read(source)
+
+
+def starts(pattern: bytes) -> Test:
+    return lambda source: bool(re.match(pattern, source.start(), re.DOTALL))
+
+
+def says(pattern: bytes) -> Test:
+    """Text that starts so, in any encoding."""
+    return lambda source: bool(re.match(pattern, re.sub(rb"[^\x01-\x7f]", b"", source.start())))
+
+
+def zip_of(holds: Callable[[list[str]], bool]) -> Test:
+    def test(source: Source) -> bool:
+        if not source.start().startswith(b"PK\x03\x04"):
+            return False
+        with zipfile.ZipFile(source.path) as archive:
+            return holds(archive.namelist())
+
+    return test
+
+
+is_npz = zip_of(lambda names: all(name.endswith(".npy") for name in names))
+is_workbook = zip_of(
+    lambda names: any(re.fullmatch(r"xl/workbook\.\w+|content\.xml", n) for n in names)
+)
+
+SERIES = Format("snapshot series", lambda source: source.path.is_dir(), "series.read_series")
+FORMATS = (
+    SERIES,
+    Format("NumPy", starts(rb"\x93NUMPY"), "numpy_files.read_npy"),
+    Format("NumPy", is_npz, "numpy_files.read_npz"),
+    Format("Excel", is_workbook, "excel.read_excel"),
+    Format("Excel", starts(rb"\xd0\xcf\x11\xe0"), "excel.read_excel"),
+    Format("MATLAB", starts(rb".{124}(\x00[\x01\x02]IM|[\x01\x02]\x00MI)"), "matlab.read_matlab"),
+    Format("NetCDF", starts(rb"CDF[\x01\x02\x05]"), "netcdf.read_netcdf"),
+    Format("HDF5", starts(rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n"), "hdf5.read_hdf5"),
+    Format("TDMS", starts(rb"TDSm"), "tdms.read_tdms"),
+    Format("Parquet", starts(rb"PAR1[\x00-\x1f]"), "parquet.read_parquet"),
+    Format("VTK", says(rb"(?is)# vtk DataFile|\s*<.{0,1000}VTKFile"), "series.read_snapshots"),
+    Format("LabVIEW", says(rb"LabVIEW Measurement"), "labview.read_labview"),
+    Format(
+        "Tecplot",
+        says(rb'(?is)(\s|#[^\n]*\n)*+(TITLE|FILETYPE|VARIABLES)\s*=(?=.*?(?:"|ZONE))'),
+        "tecplot.read_tecplot",
+    ),
+    Format("text", lambda _: True, "delimited.read_delimited"),
+)
+PACKINGS = (
+    (starts(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ"), archives.decompress),
+    (starts(rb"PK(\x03\x04|\x05\x06)"), archives.unzip),
+    (starts(rb".{257}ustar(\x0000|  \x00)"), archives.untar),
+)
+
+
+def identify(source: Source) -> tuple[Source, Format]:
+    """The format of what is left after unpacking. A folder with one file is that file."""
+    for _ in range(2 * MOST_NESTING + 1):
+        if source.path.is_dir():
+            files = files_in(source.path)
+            if len(files) > 1:
+                return source, SERIES
+            if not files:
+                raise InputError("empty_file", f"{source.name} holds no files.")
+            source = source.at(files[0], source.name)
+        if not source.start():
+            raise InputError("empty_file", f"{source.name} is empty; save or copy it again.")
+        format = format_of(source)
+        unpack = next((unpack for test, unpack in PACKINGS if test(source)), None)
+        if not unpack or format.name in ("NumPy", "Excel"):
+            return source, format
+        folder = source.new_folder()
+        unpack(source, folder)
+        source = source.at(folder, source.name)
+    raise InputError("too_large", f"{source.name} is packed too many times over; unpack it.")
+
+
+def format_of(source: Source) -> Format:
+    return next(format for format in FORMATS if format.recognises(source))
+
+
+def files_in(folder: Path) -> list[Path]:
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not CLUTTER.fullmatch(name)]
+        found = [Path(parent, name) for name in names if not CLUTTER.fullmatch(name)]
+        for path in [*found, *(Path(parent, name) for name in folders)]:
+            if path.is_symlink() or not (path.is_file() or path.is_dir()):
+                raise archives.outside_upload(path.name)
+        files += found
+        require_at_most(len(files), MOST_MEMBERS, "files")
+    return sorted(files)

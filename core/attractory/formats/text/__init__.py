@@ -1,0 +1,1 @@
+"""Tables in text, in whatever dialect they were saved."""

@@ -1,0 +1,219 @@
+"""A table's rows: clean chunks go straight through polars, and the others cell by cell."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from attractory.core.arrays import Bools, Floats
+from attractory.core.errors import InputError
+from attractory.formats.reading.names import counted, tidy
+from attractory.formats.reading.source import Source
+from attractory.formats.text.cells import MISSING, as_numbers
+from attractory.formats.text.layout import Layout
+from attractory.formats.text.splitting import COMMENT
+
+SUMMARY = r"(?i)^(grand )?(totals?|sum|summe|mean|average|avg|std ?dev)\b:?$"
+MOST_BAD_SHARE = 0.02
+_SPACES = bytes.maketrans(b"\t\r()", b"    ")
+_COMMENT_LINES = re.compile(rf"\n *{COMMENT}[^\n]*".encode())
+_COMMENT_ENDS = re.compile(rb"[ \t]+# [^\n\"]*(?=\n)")
+_BLANK_LINES = re.compile(rb"\n *(?=\n)")
+
+
+@dataclass
+class Tally:
+    count: int = 0
+    example: str = ""
+
+    def add(self, count: int, example: str) -> None:
+        self.count += count
+        self.example = self.example or tidy(example[:60])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`blank` marks rows with no value at all; `words` holds the columns that are not numbers."""
+
+    numbers: Floats
+    words: pl.DataFrame
+    blank: Bools
+
+
+@dataclass
+class Body:
+    """Parses chunks of one table, and counts what was wrong with them."""
+
+    layout: Layout
+    source: Source
+    rows: int = 0
+    bad_lines: Tally = field(default_factory=Tally)
+    text_lines: Tally = field(default_factory=Tally)
+    bad_numbers: Tally = field(default_factory=Tally)
+    word_cells: Tally = field(default_factory=Tally)
+
+    def __post_init__(self) -> None:
+        self.numeric = self.layout.columns_of("number", "missing")
+        self.wordy = [str(n) for n in self.layout.columns_of("clock", "text")]
+
+    def parse(self, chunk: bytes) -> Rows:
+        if self.layout.separator == " ":
+            chunk = _single_spaced(chunk)
+        rows = self._clean(chunk) or self._cell_by_cell(chunk)
+        self.rows += len(rows.blank)
+        return rows
+
+    def report(self) -> None:
+        allowed = max(MOST_BAD_SHARE * self.rows, 2)
+        if self.bad_lines.count > allowed:
+            raise InputError(
+                "ragged_rows",
+                f"{self.bad_lines.count:,} lines, such as {self.bad_lines.example!r}, do not have "
+                f"the {len(self.layout.kinds)} cells of the others; correct them, or set separator.",
+            )
+        if self.bad_numbers.count > allowed:
+            raise InputError(
+                "bad_numbers",
+                f"{self.bad_numbers.count:,} cells, such as {self.bad_numbers.example!r}, are not "
+                "plain numbers; correct them, or set decimal or separator.",
+            )
+        for code, tally, noun, what in (
+            ("bad_lines", self.bad_lines, "line", "with too few or too many cells"),
+            ("text_lines", self.text_lines, "line", "of text among or below the rows"),
+            ("bad_cells", self.bad_numbers, "cell", "with a garbled number"),
+            ("text_cells", self.word_cells, "cell", "with text among numbers"),
+        ):
+            if tally.count:
+                self.source.warn(
+                    code, f"Left out {counted(tally.count, noun)} {what}, as in {tally.example!r}."
+                )
+
+    def _clean(self, chunk: bytes) -> Rows | None:
+        layout = self.layout
+        if layout.decimal == "comma" and b"." in chunk:
+            return None
+        schema = dict.fromkeys(map(str, range(len(layout.kinds))), pl.Float64)
+        try:
+            frame = pl.read_csv(
+                chunk,
+                has_header=False,
+                separator=layout.separator,
+                schema=schema | dict.fromkeys(self.wordy, pl.String),
+                decimal_comma=layout.decimal == "comma",
+                encoding="utf8-lossy" if self.wordy else "utf8",
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        last = max(layout.columns_of("number", "clock"), default=0)
+        if frame.to_series(-1 if layout.separator == " " else last).has_nulls():
+            return None
+        words = frame.select(self.wordy)
+        if any(cells.str.contains(f"\n|^#|{SUMMARY}").any() for cells in words):
+            return None
+        numbers = frame.drop(self.wordy).to_numpy() if self.numeric else np.empty((len(frame), 0))
+        return Rows(numbers, words, np.zeros(len(frame), bool))
+
+    def _cell_by_cell(self, chunk: bytes) -> Rows:
+        frame = self._cells(chunk)
+        width, count = len(self.layout.kinds), len(frame)
+        # One long column costs the same however wide the table is.
+        stacked = pl.concat(frame.get_columns(), rechunk=True).str.strip_chars().fill_null("")
+        parsed = as_numbers(stacked, self.layout.decimal)
+
+        def table(cells: pl.Series) -> np.ndarray:
+            return cells.to_numpy(writable=True).reshape(width + 1, count).T
+
+        def line(row: int) -> str:
+            return self.layout.separator.join(cell or "" for cell in frame.row(row)[:20])
+
+        values, filled, is_number = table(parsed), table(stacked != ""), table(parsed.is_not_null())
+        rest = (parsed.is_null() & (stacked != "")).arg_true()
+        odd = stacked[rest]
+        is_word, has_digits, is_summary = (np.zeros(len(stacked), bool) for _ in range(3))
+        is_word[rest] = ~odd.str.contains(f"^(?:{MISSING})$")
+        has_digits[rest] = odd.str.contains(r"^\W*\d")
+        is_summary[rest] = odd.str.contains(SUMMARY)
+        is_word, has_digits, is_summary = (
+            flags.reshape(width + 1, count).T for flags in (is_word, has_digits, is_summary)
+        )
+
+        sure = self.layout.columns_of("number")
+        clocks = self.layout.columns_of("clock")
+        any_value = is_number[:, self.numeric].any(axis=1) | has_digits[:, sure + clocks].any(
+            axis=1
+        )
+        is_text = ~any_value & is_word.any(axis=1)
+        is_text[-3:] |= is_summary[-3:, 0] & (is_summary[:, 0].sum() <= 3)
+        is_bad = filled[:, width] & ~is_text
+        if self.layout.separator == " ":
+            is_bad |= ~filled[:, max(sure, default=0)] & any_value & ~is_text
+        for row in np.flatnonzero(is_text & is_word[:, sure].all(axis=1)):
+            if any_value[row:].any() and not is_bad[row]:
+                self._refuse_other_header(frame.row(row)[:width], line(row))
+        for tally, marked in ((self.text_lines, is_text), (self.bad_lines, is_bad)):
+            if marked.any():
+                tally.add(int(marked.sum()), line(int(marked.argmax())))
+        dropped = is_text | is_bad
+        is_word[dropped] = is_word[:, np.setdiff1d(np.arange(width + 1), sure)] = False
+        for tally, marked in ((self.bad_numbers, has_digits), (self.word_cells, ~has_digits)):
+            if (places := np.argwhere(is_word & marked)).size:
+                tally.add(len(places), frame[int(places[0, 0]), int(places[0, 1])])
+        values[dropped] = np.nan
+        words = frame.select(pl.when(pl.Series(~dropped)).then(name) for name in self.wordy)
+        return Rows(values[:, self.numeric], words, dropped | ~filled.any(axis=1))
+
+    def _cells(self, chunk: bytes) -> pl.DataFrame:
+        """Every cell as text, and one more column for lines that have too many."""
+        separator, width = self.layout.separator, len(self.layout.kinds)
+        if b"\r" in chunk:
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        chunk = _COMMENT_LINES.sub(b"", b"\n" + chunk + (b"" if chunk.endswith(b"\n") else b"\n"))
+        if b"# " in chunk:
+            chunk = _COMMENT_ENDS.sub(b"", chunk)
+        # In a single column, a blank line is how a missing value is saved.
+        if width > 1 or chunk.count(b"\n\n") > chunk.count(b"\n") / 3:
+            chunk = _BLANK_LINES.sub(b"", chunk)
+        if separator != " ":
+            chunk = chunk.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+        quoted = chunk.count(b'"') % 2 == 0 and (
+            b'\n"' in chunk or f'{separator}"'.encode() in chunk
+        )
+        frame = pl.read_csv(
+            (separator * width).encode() + chunk,
+            has_header=False,
+            separator=separator,
+            quote_char='"' if quoted else None,
+            schema=dict.fromkeys(map(str, range(width + 1)), pl.String),
+            truncate_ragged_lines=True,
+            encoding="utf8-lossy",
+        )[1:]
+        if len(frame) < chunk.count(b"\n") - 1:
+            swallowed = pl.all().str.contains(rf'\n[^\n]*\d"?{re.escape(separator)}"?-?\d')
+            if any(frame.select(swallowed.any()).row(0)):
+                raise InputError(
+                    "open_quote", "A quotation mark is not closed and hides rows; remove it."
+                )
+        return frame
+
+    def _refuse_other_header(self, cells: tuple[str | None, ...], line: str) -> None:
+        """The same header may come again, as when a logger restarts, but no other."""
+        letters = re.sub(r"[\W_]", "", "".join(cell or "" for cell in cells))
+        known = (re.sub(r"[\W_]", "", above) for above in self.layout.above)
+        if (
+            len(self.layout.columns_of("number")) > 1
+            and self.layout.separator != " "
+            and letters not in known
+        ):
+            raise InputError(
+                "several_tables",
+                f"A second table starts at the line {tidy(line[:60])!r}; save each in its own file.",
+            )
+
+
+def _single_spaced(chunk: bytes) -> bytes:
+    """Cells parted by one space each, with none at either end of a line."""
+    text = np.frombuffer(chunk.translate(_SPACES) + b"\n", np.uint8)
+    kept = text[:-1] != ord(" ")
+    kept |= (text[1:] != ord(" ")) & (text[1:] != ord("\n"))
+    return text[:-1][kept].tobytes().replace(b"\n ", b"\n").removeprefix(b" ")

@@ -1,0 +1,150 @@
+"""Dates and times of day in their usual spellings, as seconds from the first."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from attractory.core.arrays import Floats
+from attractory.core.errors import InputError
+from attractory.formats.reading.calendars import DAY, civil_days
+from attractory.formats.reading.matrix import Matrix
+from attractory.formats.reading.names import tidy
+from attractory.formats.reading.recording import Times
+from attractory.formats.reading.source import Source
+
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*"
+_DATE = (
+    r"(?:(?P<a>\d{1,4})(?P<mark>[-/.])(?P<b>\d{1,2})[-/.](?P<c>\d{1,4})\.?"
+    rf"|(?P<a2>\d{{1,4}})\.?[-/ ]?(?P<b2>{_MONTH})\.?[-/, ]*(?P<c2>\d{{2,4}})"
+    rf"|(?P<b3>{_MONTH})\.?[-/ ](?P<a3>\d{{1,2}}),?[-/ ](?P<c3>\d{{2,4}}))"
+)
+_TIME = (
+    r"(?P<hour>\d{1,3}):(?P<minute>\d\d)(?::(?P<second>\d\d?))?(?:[.,:](?P<fraction>\d+))?"
+    r" ?(?P<half>[ap])?(?:\.?m\.?)? ?(?:z|utc|gmt|[a-z]{2,3}t)? ?"
+    r"(?:(?P<zone>[-+]\d\d?)(?::?(?P<zone_minute>\d\d))?)?"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+CLOCK = rf"(?i)^{_WEEKDAY}(?:{_DATE}(?:[t_ ,]+|$))?(?:{_TIME})?$"
+_CLOCK = re.compile(CLOCK)
+# 1.234.567 and 1.2.3 are no dates.
+_DOTTED = re.compile(r"\d{4}\.\d\d?\.\d\d?\b.*|\d\d?\.\d\d?\.(\d\d|\d{4})\b.*")
+
+
+def is_clock(cell: str) -> bool:
+    match = _CLOCK.match(cell)
+    return bool(cell and match and (match["mark"] != "." or _DOTTED.fullmatch(cell)))
+
+
+def clock_times(cells: pl.Series, source: Source) -> Times | None:
+    """None if the clock stands still, as a column of the day's date does."""
+    cells = cells.str.strip_chars()
+    cells = cells.set((cells == "").fill_null(False), None)
+    known = cells.drop_nulls()
+    if known.is_empty() or (len(known) > 1 and (known == known[0]).all()):
+        return None
+    for between in " T":
+        if known[0][4:5] == "-" and known[0][10:11] == between:
+            stamps = cells.str.to_datetime(
+                f"%Y-%m-%d{between}%H:%M:%S%.f", time_unit="ns", strict=False, cache=False
+            )
+            if stamps.null_count() == cells.null_count():
+                return Times.of_stamps(stamps.to_numpy())
+    parts = cells.str.extract_groups(CLOCK).struct.unnest()
+    if parts.select(pl.coalesce("a", "a2", "a3").is_not_null().any()).item():
+        days = _days(parts, _time_of_day(parts), known[0], source)
+        seconds = (days - np.fmin.reduce(days)) * DAY + np.nan_to_num(_time_of_day(parts))
+    else:
+        seconds = _without_dates(parts, known[0], source)
+    start = int(np.argmin(np.nan_to_num(seconds, nan=np.inf)))
+    times = Times(Matrix.of(np.round(seconds - seconds[start], 9)), "s", is_clock=True)
+    return replace(times, clock_start=tidy(cells[start] or ""))
+
+
+def _numbers(parts: pl.DataFrame, *names: str) -> Floats:
+    return parts.select(pl.coalesce(names).cast(pl.Float64, strict=False)).to_series().to_numpy()
+
+
+def _fraction(parts: pl.DataFrame) -> Floats:
+    return ("0." + parts["fraction"].fill_null("0")).cast(pl.Float64, strict=False).to_numpy()
+
+
+def _time_of_day(parts: pl.DataFrame) -> Floats:
+    """Seconds after midnight, in UTC where a zone is given."""
+    hour, minute = _numbers(parts, "hour"), _numbers(parts, "minute")
+    half = parts["half"].str.to_lowercase().fill_null("").to_numpy()
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
+    second, zone, zone_minute = (
+        np.nan_to_num(_numbers(parts, name)) for name in ("second", "zone", "zone_minute")
+    )
+    minute = minute - np.copysign(zone_minute, zone)
+    return np.asarray((hour - zone) * 3600 + minute * 60 + second + _fraction(parts))
+
+
+def _without_dates(parts: pl.DataFrame, example: str, source: Source) -> Floats:
+    seconds, turn = _time_of_day(parts), DAY
+    if parts["second"].is_null().all() and parts["half"].is_null().all():
+        in_minutes = parts["fraction"].is_not_null().any() or (_numbers(parts, "hour") > 24).any()
+        in_minutes = {"min": False, "s": True}.get(source.options.time_unit or "", in_minutes)
+        if in_minutes:
+            seconds = _numbers(parts, "hour") * 60 + _numbers(parts, "minute") + _fraction(parts)
+            turn = 3600
+        reading = "minutes and seconds" if in_minutes else "hours and minutes"
+        source.warn("short_clock", f"Times such as {example} were read as {reading}; else set dt.")
+    known = np.flatnonzero(~np.isnan(seconds))
+    seconds[known[1:]] += turn * np.cumsum(_turns(np.diff(seconds[known]), turn))
+    return seconds
+
+
+def _turns(steps: Floats, turn: int) -> Floats:
+    """Where the clock passes midnight, in a record that runs forwards or backwards."""
+    direction = 1 if (steps < 0).sum() <= max((steps > 0).sum(), 1) else -1
+    return np.asarray(direction * ((direction * steps < -turn / 2) & (np.abs(steps) < turn)))
+
+
+def _days(parts: pl.DataFrame, time_of_day: Floats, example: str, source: Source) -> Floats:
+    named = pl.coalesce("b2", "b3").str.to_lowercase().str.head(3)
+    month = named.replace_strict(MONTHS, [str(n + 1) for n in range(12)], default=None)
+    parts = parts.with_columns(b2=month)
+    a, b, c = (
+        _numbers(parts, "a", "a2", "a3"),
+        _numbers(parts, "b", "b2"),
+        _numbers(parts, "c", "c2", "c3"),
+    )
+    readings = {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
+    orders = _possible_orders(parts, a, c, source)
+    days = {order: civil_days(*readings[order]) for order in orders}
+    valid = {order: int(np.isfinite(days[order]).sum()) for order in orders}
+    if max(valid.values()) < 0.9 * np.isfinite(a).sum():
+        raise InputError(
+            "bad_dates",
+            f"Dates such as {example} are not valid in the order {' or '.join(orders)}; correct "
+            "them, or set date_order.",
+        )
+    orders = [order for order in orders if valid[order] == max(valid.values())]
+    first = days[orders[0]]
+    if all(np.fmax.reduce(d := days[order] - first) == np.fmin.reduce(d) for order in orders):
+        return first
+    # A record that runs through midnight is unbroken in one order, and leaps a month in the other.
+    steps = {order: np.abs(np.diff(days[order] * DAY + time_of_day)) for order in orders}
+    unbroken = [order for order in orders if np.fmax.reduce(steps[order]) < DAY / 2]
+    if len(unbroken) == 1:
+        return days[unbroken[0]]
+    raise InputError(
+        "ambiguous_dates",
+        f"Dates such as {example} can be read in more than one order; set date_order to "
+        f"{' or '.join(orders)}.",
+    )
+
+
+def _possible_orders(parts: pl.DataFrame, a: Floats, c: Floats, source: Source) -> list[str]:
+    if (a > 99).sum() > np.isfinite(a).sum() / 2:
+        return ["ymd"]
+    if parts["a"].is_null().all():
+        return ["ymd" if source.options.date_order == "ymd" else "dmy"]
+    if source.options.date_order:
+        return [source.options.date_order]
+    orders = ["dmy"] if (parts["mark"] == ".").any() else ["dmy", "mdy"]
+    return orders if (c > 99).any() else [*orders, "ymd"]
