@@ -41,7 +41,7 @@ def ingest(path: Path, name: str, options: ReadOptions, folder: Path) -> Dataset
             allowance(size),
             closing=closing,
         )
-        kind = "an archive"
+        kind = "an archive or a container"
         try:
             source, format = identify(source)
             kind = format.name

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from attractory.core.errors import InputError
+from attractory.formats.readers.archives import unzip
 from attractory.formats.reading.container import record_variables
 from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.variable import Lazy, Variable, fields_of
-from attractory.formats.readers.archives import unzip
 
 
 def read_npy(source: Source) -> Recording:

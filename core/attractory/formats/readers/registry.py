@@ -16,7 +16,9 @@ from attractory.formats.reading.source import Source
 
 type Test = Callable[[Source], bool]
 
-CLUTTER = re.compile(r"(?i)\..*|__MACOSX|thumbs\.db|desktop\.ini|readme.*|.*\.tdms_index")
+CLUTTER = re.compile(
+    r"(?i)\..*|__MACOSX|thumbs\.db|desktop\.ini|readme.*|.*\.(tdms_index|png|jpe?g|pdf|md|docx?|py|m|sh)"
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,15 @@ def zip_of(holds: Callable[[list[str]], bool]) -> Test:
     return test
 
 
+def is_netcdf_4(source: Source) -> bool:
+    if not is_hdf5(source):
+        return False
+    from attractory.formats.readers.hdf5 import is_netcdf
+
+    return is_netcdf(source)
+
+
+is_hdf5 = starts(rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n")
 is_npz = zip_of(lambda names: all(name.endswith(".npy") for name in names))
 is_workbook = zip_of(
     lambda names: any(re.fullmatch(r"xl/workbook\.\w+|content\.xml", n) for n in names)
@@ -67,10 +78,11 @@ FORMATS = (
     Format("Excel", starts(rb"\xd0\xcf\x11\xe0"), "excel.read_excel"),
     Format("MATLAB", starts(rb".{124}(\x00[\x01\x02]IM|[\x01\x02]\x00MI)"), "matlab.read_matlab"),
     Format("NetCDF", starts(rb"CDF[\x01\x02\x05]"), "netcdf.read_netcdf"),
-    Format("HDF5", starts(rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n"), "hdf5.read_hdf5"),
+    Format("NetCDF", is_netcdf_4, "netcdf.read_netcdf"),
+    Format("HDF5", is_hdf5, "hdf5.read_hdf5"),
     Format("TDMS", starts(rb"TDSm"), "tdms.read_tdms"),
     Format("Parquet", starts(rb"PAR1[\x00-\x1f]"), "parquet.read_parquet"),
-    Format("VTK", says(rb"(?is)# vtk DataFile|\s*<.{0,1000}VTKFile"), "series.read_snapshots"),
+    Format("VTK", says(rb"(?is)# vtk DataFile|\s*<.{0,1000}VTKFile"), "series.read_vtk"),
     Format("LabVIEW", says(rb"LabVIEW Measurement"), "labview.read_labview"),
     Format(
         "Tecplot",
@@ -91,6 +103,9 @@ def identify(source: Source) -> tuple[Source, Format]:
     for _ in range(2 * MOST_NESTING + 1):
         if source.path.is_dir():
             files = files_in(source.path)
+            if len(named := [file for file in files if file.name in source.options.variable]) == 1:
+                others = [name for name in source.options.variable if name != named[0].name]
+                files, source = named, source.with_options(variable=others)
             if len(files) > 1:
                 return source, SERIES
             if not files:

@@ -17,7 +17,7 @@ from attractory.formats.reading.grids import Placement, place
 from attractory.formats.reading.limits import MOST_VARIABLES, require_at_most
 from attractory.formats.reading.matrix import Matrix
 from attractory.formats.reading.names import TimeHint, distinct, tidy, time_hint
-from attractory.formats.reading.recording import Recording, Times
+from attractory.formats.reading.recording import Recording, Times, are_weights
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
 from attractory.formats.reading.variable import Variable, described
@@ -261,7 +261,7 @@ class _Container:
         sizes = (columns.width, len(columns.grid.points) if columns.grid else columns.width)
         if variable.size in sizes and variable.dtype.kind in "fiub":
             weights = variable.load(self.source).astype(np.float64).ravel()
-            if np.isfinite(weights).all() and weights.min() >= 0 and weights.any():
+            if are_weights(weights):
                 return np.tile(weights, columns.width // len(weights))
         raise InputError(
             "bad_weights",

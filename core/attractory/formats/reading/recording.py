@@ -49,3 +49,7 @@ class Recording:
     columns: Columns
     times: Times | None = None
     weights: Floats | None = None
+
+
+def are_weights(values: np.ndarray) -> bool:
+    return bool(np.isfinite(values).all() and values.min() >= 0 and values.any())

@@ -59,7 +59,7 @@ class Body:
 
     def parse(self, chunk: bytes) -> Rows:
         if self.layout.separator == " ":
-            chunk = _single_spaced(chunk)
+            chunk = single_spaced(chunk)
         rows = self._clean(chunk) or self._cell_by_cell(chunk)
         self.rows += len(rows.blank)
         return rows
@@ -211,7 +211,7 @@ class Body:
             )
 
 
-def _single_spaced(chunk: bytes) -> bytes:
+def single_spaced(chunk: bytes) -> bytes:
     """Cells parted by one space each, with none at either end of a line."""
     text = np.frombuffer(chunk.translate(_SPACES) + b"\n", np.uint8)
     kept = text[:-1] != ord(" ")

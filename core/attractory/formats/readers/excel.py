@@ -1,0 +1,76 @@
+"""Workbooks. A sheet is written out as text, and so is read by the same rules as any table."""
+
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+import fastexcel
+import polars as pl
+
+from attractory.core.errors import InputError
+from attractory.formats.readers.archives import check_zip
+from attractory.formats.readers.delimited import read_delimited
+from attractory.formats.reading.names import listed
+from attractory.formats.reading.recording import Recording
+from attractory.formats.reading.source import Source
+
+# A sheet with this many times fewer numbers than the fullest holds notes or settings.
+MINOR = 10
+
+
+def read_excel(source: Source) -> Recording:
+    if zipfile.is_zipfile(source.path):
+        with zipfile.ZipFile(source.path) as archive:
+            check_zip(archive, source)
+    book = fastexcel.read_excel(source.path.read_bytes())
+    asked = [name for name in source.options.variable if name in book.sheet_names]
+    sheets = {name: _cells(book, name) for name in asked or book.sheet_names}
+    counts = {name: _count_numbers(cells) for name, cells in sheets.items()}
+    most = max(counts.values(), default=0)
+    if not most:
+        raise InputError("no_rows", f"{source.name} has no sheet with rows of numbers.")
+    full = asked or [name for name, count in counts.items() if count * MINOR > most]
+    if len(full) > 1:
+        raise InputError(
+            "ambiguous_variable",
+            f"{source.name} has several sheets of numbers; set variable to one of {listed(full, 40)}.",
+        )
+    source.skipped(
+        "skipped_variables", "other sheets", (name for name in sheets if name != full[0])
+    )
+    path = source.new_folder() / "sheet"
+    sheets[full[0]].write_csv(path, separator="\t", include_header=False, quote_style="never")
+    columns = [name for name in source.options.variable if name not in asked]
+    as_text = source.with_options(variable=columns, separator="tab", encoding="utf_8")
+    return read_delimited(replace(as_text, path=path))
+
+
+def _cells(book: Any, sheet: str) -> pl.DataFrame:
+    """Every cell as text. Numbers are loaded apart, as the library's text rounds them."""
+    texts, numbers = (
+        book.load_sheet(sheet, header_row=None, dtypes=kind).to_polars()
+        for kind in ("string", "float")
+    )
+    return pl.DataFrame(
+        [_spelled(text, number) for text, number in zip(texts, numbers, strict=True)]
+    )
+
+
+def _spelled(text: pl.Series, number: pl.Series) -> pl.Series:
+    text = text.str.replace_all(r'[\t\r\n"]+', " ")
+    # A time of day or a duration is saved as a date at the start of the calendar, a date as midnight.
+    early = text.str.contains(r"^(1899-12-3.|1900-01-..|1904-01-..) \d\d:").fill_null(False)
+    if early.any():
+        text = text.str.slice(11).zip_with(early, text)
+    if not text.str.contains(
+        r"^\d{4}-\d\d-\d\d (?:[^0]|0[^0]|00:(?:[^0]|0[^0])|00:00:(?:[^0]|0[^0]|00\.))"
+    ).any():
+        text = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+    exact = number.cast(pl.String).str.strip_suffix(".0")
+    return exact.zip_with(number.is_not_null(), text).alias(text.name)
+
+
+def _count_numbers(cells: pl.DataFrame) -> int:
+    return sum(
+        int(column.str.contains(r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$").sum()) for column in cells
+    )

@@ -1,0 +1,172 @@
+"""Tecplot ASCII, which TSI's PIV software writes too: zones of points, in point or block order."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from attractory.core.arrays import Floats
+from attractory.core.errors import InputError
+from attractory.formats.reading.channels import record_table
+from attractory.formats.reading.matrix import Matrix
+from attractory.formats.reading.names import tidy
+from attractory.formats.reading.recording import Recording
+from attractory.formats.reading.source import Source
+from attractory.formats.reading.table import Table
+from attractory.formats.snapshots.point_tables import has_time, point_snapshot
+from attractory.formats.snapshots.snapshot import Snapshot, record_snapshots
+from attractory.formats.text.body import single_spaced
+from attractory.formats.text.cells import as_numbers
+from attractory.formats.text.decoding import chunks
+
+type Zone = tuple[dict[str, str], Table]
+
+_HEADER = re.compile(rb'((?:\n[ \t]*+(?!(?i:nan|inf)\b)[A-Za-z",#][^\n]*+)++)')
+_SETTING = re.compile(r'(\w+)\s*=\s*("[^"]*"|\([^)]*\)|[^\s,]+)')
+_KEYWORD = r"\b(?:ZONE|DATASETAUXDATA|VARAUXDATA|FILETYPE\s*=|TITLE\s*=)"
+
+
+def read_tecplot(source: Source) -> Recording:
+    zones = list(_zones(source))
+    tables = [table for _, table in zones]
+    if not has_time(tables[0]) and _snapshot(zones[0], source):
+        return record_snapshots(_snapshots(zones, source), None, source)
+    if len(zones) > 1 and not has_time(tables[0]):
+        raise InputError(
+            "several_tables",
+            f"{source.name} has several zones and no time; save each in its own file.",
+        )
+    values = np.concatenate([table.values.load() for table in tables])
+    # Zones that cover the same times are separate probes or runs, and none replaces another.
+    if len(zones) > 1 and not source.options.restarts:
+        source = source.with_options(restarts="keep")
+    return record_table(replace(tables[0], values=Matrix.of(values)), source)
+
+
+def tecplot_snapshots(source: Source) -> list[Snapshot]:
+    return _snapshots(list(_zones(source)), source)
+
+
+def _snapshots(zones: list[Zone], source: Source) -> list[Snapshot]:
+    """Zones of one time are parts of one snapshot; without times, zones on one grid are a series."""
+    moments: list[list[Snapshot]] = []
+    for zone in zones:
+        part = _snapshot(zone, source)
+        if part is None:
+            raise InputError(
+                "no_coordinates",
+                f"{source.name} has no variable X or Y; upload each time series alone.",
+            )
+        head = moments[-1][0] if moments else None
+        if head and head.time == part.time and not np.array_equal(head.points, part.points):
+            moments[-1].append(part)
+        else:
+            moments.append([part])
+    return [_merged(parts) for parts in moments]
+
+
+def _merged(parts: list[Snapshot]) -> Snapshot:
+    if len(parts) == 1:
+        return parts[0]
+    fields = {name: np.concatenate([p.fields[name] for p in parts]) for name in parts[0].fields}
+    points = np.concatenate([part.points for part in parts])
+    return Snapshot(
+        parts[0].name, points, fields, units=parts[0].units, unit=parts[0].unit, time=parts[0].time
+    )
+
+
+def _snapshot(zone: Zone, source: Source) -> Snapshot | None:
+    settings, table = zone
+    snapshot = point_snapshot(source.name, table, ())
+    if snapshot is None:
+        return None
+    shape = tuple(size for axis in "KJI" if (size := int(settings.get(axis, 1))) > 1)
+    is_whole = len(shape) > 1 and math.prod(shape) == len(snapshot.points)
+    time = float(settings["SOLUTIONTIME"]) if "SOLUTIONTIME" in settings else None
+    return replace(snapshot, shape=shape if is_whole else (), time=time)
+
+
+def _zones(source: Source) -> Iterator[Zone]:
+    _, *parts = _HEADER.split(b"\n" + b"".join(chunks(source)))
+    names: list[str] = []
+    header, zones, previous = "", [], None
+    for text, numbers in zip(parts[::2], parts[1::2], strict=True):
+        header += re.sub(r"(?m)^\s*#.*", "", text.decode(errors="replace"))
+        if not numbers.strip():
+            continue
+        if header.strip() or not zones:
+            zones.append((header, [numbers]))
+        else:
+            zones[-1][1].append(numbers)
+        header = ""
+    if not zones:
+        raise InputError("no_rows", f"{source.name} holds no rows of numbers.")
+    for header, pieces in zones:
+        names = names or _names(header)
+        settings = {key.upper(): value.strip('"') for key, value in _SETTING.findall(header)}
+        previous = _values(
+            settings, _numbers(b"".join(pieces), source), len(names), previous, source
+        )
+        yield settings, Table(Matrix.of(previous), names)
+
+
+def _names(header: str) -> list[str]:
+    match = re.search(rf'(?is)VARIABLES\s*=((?:"[^"]*"|(?!{_KEYWORD}).)*)', header)
+    names = re.findall(r'"([^"]*)"|([^\s,"]+)', match[1] if match else "")
+    if not names:
+        raise ValueError("it names no variables")
+    return [tidy(quoted or bare) for quoted, bare in names]
+
+
+def _numbers(text: bytes, source: Source) -> Floats:
+    lines = single_spaced(text.replace(b",", b" ").replace(b"\n", b" ")).replace(b" ", b"\n")
+    cells = pl.read_csv(lines, has_header=False, infer_schema=False, quote_char=None).to_series()
+    repeats = cells.str.extract(r"^(\d{1,9})\*").cast(pl.Int64).fill_null(1).to_numpy()
+    source.require_room(8 * int(repeats.sum()))
+    numbers = as_numbers(cells.str.replace(r"^\d+\*", ""), "point")
+    if numbers.has_nulls():
+        raise ValueError(f"{cells.filter(numbers.is_null())[0][:40]} is not a number")
+    return np.repeat(numbers.to_numpy(), repeats)
+
+
+def _values(
+    settings: dict[str, str], numbers: Floats, width: int, previous: Floats | None, source: Source
+) -> Floats:
+    """The zone's numbers as points × variables. A finite-element zone's connectivity is left out."""
+    if "CELLCENTERED" in settings.get("VARLOCATION", "").upper() or "PASSIVEVARLIST" in settings:
+        raise InputError(
+            "unsupported",
+            f"{source.name} has cell-centred or passive variables; export every variable at the nodes.",
+        )
+    shared = [
+        n - 1
+        for inside in re.findall(r"\[([^\]]*)\]", settings.get("VARSHARELIST", ""))
+        for low, high in re.findall(r"(\d+)(?:\s*-\s*(\d+))?", inside)
+        for n in range(int(low), min(int(high or low), width) + 1)
+    ]
+    own = [n for n in range(width) if n not in shared]
+    nodes = settings.get("NODES") or settings.get("N")
+    stated = int(nodes or math.prod(int(settings.get(axis, 1)) for axis in "IJK"))
+    count = stated if nodes or "I" in settings else len(numbers) // len(own)
+    packing = (settings.get("DATAPACKING") or settings.get("F") or "").upper()
+    is_block = "BLOCK" in packing
+    if (
+        len(numbers) < count * len(own)
+        or not count
+        or (len(numbers) > count * len(own) and not nodes)
+    ):
+        raise ValueError(
+            f"a zone has {len(numbers):,} numbers where {max(count, 1) * len(own):,} belong"
+        )
+    values = np.empty((count, width))
+    values[:, own] = numbers[: count * len(own)].reshape(
+        (count, len(own)), order="F" if is_block else "C"
+    )
+    if shared:
+        if previous is None:
+            raise ValueError("its first zone shares variables with no other")
+        values[:, shared] = previous[:, shared]
+    return values

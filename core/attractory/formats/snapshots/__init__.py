@@ -1,0 +1,1 @@
+"""Series of snapshots: a field on a grid, saved once for each time."""
