@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from attractory.analyses.embedded import embedding_in, selection_behind
-from attractory.analyses.runs import _matched
+from attractory.analyses.runs import matched
 from attractory.analyses.seam import Context
 from attractory.analyses.selection import Selected, Selection, select
 from attractory.analyses.series import Series, filled_columns, series_of
@@ -57,7 +57,7 @@ class Basis:
     def series(self, dataset: Dataset, selection: Selection) -> Series:
         """Another record's rows, with the columns that the basis used."""
         used = np.flatnonzero(filled_columns(self.selected.load()))
-        selected = _matched(select(dataset, selection), self.selected).narrowed(used)
+        selected = matched(select(dataset, selection), self.selected).narrowed(used)
         series = series_of(selected)
         if series.columns.width < len(used):
             empty = listed(np.flatnonzero(~filled_columns(selected.load())), selected.columns.name)
@@ -71,7 +71,7 @@ class Basis:
     def restored(self) -> DiffusionMap:
         """The saved map, with its landmarks read again from their dataset."""
         saved, rows = self.saved, series_of(self.selected)
-        fields = {
+        fields: dict[str, Any] = {
             name: _unsaved(saved.values[name], about)
             if isinstance(about, Value)
             else saved.arrays[name]

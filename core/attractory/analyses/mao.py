@@ -34,7 +34,7 @@ METRIC = {
 
 class MaoParameters(RunSelection):
     inputs: Many[Text] = source(
-        "The runs. A finished comparison stands for its runs, and lends its settings and distances.",
+        "The runs. A finished comparison stands for its runs, with its settings and distances.",
         "dataset",
         "mao",
         min_length=1,
@@ -73,7 +73,7 @@ def run(parameters: MaoParameters, context: Context) -> Outcome[Comparison]:
         earlier=[
             _earlier(first, saved)
             for first, saved in finished.items()
-            if _same_metric(parameters, saved, len(ids))
+            if _same_metric(parameters, saved, first, len(ids))
         ],
         seed=parameters.seed,
         allocate=scratch_allocator(context),
@@ -122,13 +122,13 @@ def _inherited(parameters: MaoParameters, finished: Sequence[Saved]) -> dict[str
     return inherited
 
 
-def _same_metric(parameters: MaoParameters, saved: Saved, runs: int) -> bool:
+def _same_metric(parameters: MaoParameters, saved: Saved, first: int, runs: int) -> bool:
+    pooled_anew = parameters.standardize and runs > len(saved.values["labels"])
+    # Weights and scales follow the order of the very first run's columns.
+    ordered_anew = first > 0 and bool(parameters.weights or parameters.scale)
     settings = parameters.model_dump(mode="json")
-    # More runs change the pooled scale, or the first run's order of offsets and scales.
-    rescaled = parameters.standardize or len(parameters.scale or ()) > 1
-    if rescaled and runs > len(saved.values["labels"]):
-        return False
-    return all(settings[name] == saved.parameters[name] for name in METRIC)
+    same = all(settings[name] == saved.parameters[name] for name in METRIC)
+    return same and not pooled_anew and not ordered_anew
 
 
 def _earlier(first: int, saved: Saved) -> Earlier:
@@ -144,7 +144,8 @@ def method(saved: Saved) -> str:
         "the mean weighted Euclidean distance from each snapshot to the nearest snapshot of the "
         "other run, averaged over both directions. A run's noise floor is the same mean within "
         "the run, over snapshots more than a tenth of its length apart. Runs were mapped to "
-        f"{parameters['dimensions']} dimensions by classical scaling (stress {values['stress']:.2g})."
+        f"{parameters['dimensions']} dimensions by classical scaling, with a stress of "
+        f"{values['stress']:.2g}."
     )
     if not parameters["clusters"]:
         return text

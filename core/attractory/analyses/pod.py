@@ -48,7 +48,7 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: PodParameters, sizes: Sequence[Size]) -> int:
-    """The coefficients and, for all modes, the eigenproblem; `start` and `stop` may leave little."""
+    """The coefficients, or the whole eigenproblem; a window or region may leave very little."""
     rows = sum(size.rows for size in sizes) // parameters.stride
     width = len(parameters.columns or ()) or max((size.width for size in sizes), default=0)
     if parameters.start is not None or parameters.stop is not None or parameters.region:

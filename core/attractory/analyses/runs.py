@@ -57,7 +57,7 @@ class Runs:
 def open_runs(ids: Sequence[str], selection: RunSelection, context: Context) -> Runs:
     datasets = [context.dataset(id) for id in ids]
     first = select(datasets[0], selection)
-    runs = [first, *(_matched(select(other, selection), first) for other in datasets[1:])]
+    runs = [first, *(matched(select(other, selection), first) for other in datasets[1:])]
     given = context.dataset(selection.weights) if selection.weights else None
     weights, warnings = shared_weights(runs, given, selection.region)
     if selection.standardize:
@@ -106,7 +106,7 @@ def scratch_allocator(context: Context) -> Allocate:
     return allocate
 
 
-def _matched(run: Selected, first: Selected) -> Selected:
+def matched(run: Selected, first: Selected) -> Selected:
     """The run with its columns in the first run's order, or a refusal that names both."""
     names = first.dataset.name, run.dataset.name
     if run.shape[1] != first.shape[1]:

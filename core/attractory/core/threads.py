@@ -1,13 +1,12 @@
 """Spreads blocks of work over the cores that this process was given."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-
-from threadpoolctl import ThreadpoolController
 
 from attractory.core import progress
+from attractory.core.blas import one_blas_thread
 
 
 def thread_count() -> int:
@@ -23,12 +22,13 @@ def blocks(length: int, size: int) -> list[slice]:
 def in_parallel[T, R](work: Callable[[T], R], items: Sequence[T], stage: str = "") -> list[R]:
     """`work` on each item, in order. It must release the GIL, as NumPy and `nogil` kernels do.
 
-    With a `stage`, the share of items done is reported as progress.
+    With a `stage`, the share of items done is reported as progress. A call from inside `work`
+    stays on its thread, as the cores are already busy.
     """
-    if len(items) == 1:
-        return [work(items[0])]
+    if len(items) == 1 or _thread.is_worker:
+        return [work(item) for item in items]
     results: list[R] = []
-    with _blas().limit(limits=1), ThreadPoolExecutor(thread_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(thread_count(), initializer=_mark_worker) as pool:
         for result in pool.map(work, items):
             results.append(result)
             if stage:
@@ -36,9 +36,12 @@ def in_parallel[T, R](work: Callable[[T], R], items: Sequence[T], stage: str = "
     return results
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    # SciPy brings a second BLAS, which must be loaded before the controller looks for it.
-    import scipy.linalg  # noqa: F401
+class _Thread(threading.local):
+    is_worker = False
 
-    return ThreadpoolController()
+
+_thread = _Thread()
+
+
+def _mark_worker() -> None:
+    _thread.is_worker = True

@@ -16,7 +16,7 @@ EDDIES = 12
 CONTROLS = (
     ("unforced", 1.00, 0.70, 0.00, 1.30),
     ("unforced again", 1.00, 0.70, 0.00, 1.30),
-    ("weak bleed", 0.96, 0.69, 0.00, 1.30),
+    ("weak bleed", 0.94, 0.68, 0.00, 1.30),
     ("base bleed", 0.55, 0.52, 0.00, 1.20),
     ("boat tail", 0.35, 0.38, 0.00, 1.20),
     ("deflected up", 0.85, 0.74, 0.07, 1.35),
@@ -46,7 +46,7 @@ class Wakes:
 
 
 def wakes(
-    runs: int = 7, snapshots: int = 500, width: int = 17_000, seed: int = 0, *, noise: float = 0.005
+    runs: int = 7, snapshots: int = 500, width: int = 17_000, seed: int = 0, *, noise: float = 0.003
 ) -> Wakes:
     """Noisy limit cycles about a mean flow of 1, some overlapping and some apart.
 
@@ -71,7 +71,7 @@ def wake_grid(width: int) -> tuple[Floats, Floats, tuple[int, int]]:
 
 
 def wake(
-    number: int, snapshots: int, points: Floats, seed: int = 0, *, noise: float = 0.005
+    number: int, snapshots: int, points: Floats, seed: int = 0, *, noise: float = 0.003
 ) -> Wake:
     """One run of `wakes`, for sets too large to hold at once."""
     random = np.random.default_rng([seed, number])
@@ -88,7 +88,7 @@ def wake(
     swing = strength * (1 + 0.03 * wander[:, 1]) * np.exp(1j * phase)
     harmonics = swing[:, None] ** np.arange(1, 4)
     amplitudes = np.column_stack(
-        [np.ones(snapshots), harmonics.real, harmonics.imag, 0.012 * wander[:, 2:]]
+        [np.ones(snapshots), harmonics.real, harmonics.imag, 0.004 * wander[:, 2:]]
     )
     shapes = _shapes(points, depth, slope, wavenumber)
     values = random.random((snapshots, len(points)), np.float32)

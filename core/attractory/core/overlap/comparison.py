@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from attractory.core import progress
 from attractory.core.arrays import Bools, Floats
+from attractory.core.blas import one_blas_thread
 from attractory.core.errors import InputError
 from attractory.core.overlap import findings
 from attractory.core.overlap.centres import membership
@@ -19,10 +20,8 @@ from attractory.core.overlap.maps import classical_scaling, correlations, snapsh
 from attractory.core.overlap.occupation import cluster_mao, cluster_probabilities, jensen_shannon
 from attractory.core.overlap.pool import Allocate, Pool, Snapshots
 from attractory.core.overlap.result import Comparison
-from attractory.core.results import Caveat
 
 MOST_CLUSTERS = 5_000
-POOR_STRESS = 0.2
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Earlier:
     fingerprints: Sequence[str]
 
 
+@one_blas_thread()
 def mao(
     runs: Sequence[Snapshots | ArrayLike],
     *,
@@ -70,7 +70,7 @@ def mao(
     distance, floor = (directed + directed.T) / 2, (own_floor + own_floor[:, None]) / 2
     scale = float(np.sqrt(pool.run(reference).variance()))
     run_map = classical_scaling(distance, dimensions)
-    correlated = correlations({"map": run_map.points}, attributes)
+    correlated = correlations("map", run_map.points, attributes)
     comparison = Comparison(
         findings=(
             *findings.overlap_findings(labels, distance, floor, scale),
@@ -89,7 +89,8 @@ def mao(
         correlations=correlated,
         reused_pairs=int(np.triu(~wanted, 1).sum()),
         fingerprints=fingerprints,
-        warnings=warnings + _caveats(labels, own_floor, reference, scale, run_map.stress),
+        warnings=warnings
+        + tuple(findings.caveats(labels, own_floor, reference, scale, run_map.stress)),
     )
     if not clusters:
         return comparison
@@ -116,8 +117,12 @@ def _with_clusters(
     size = np.linalg.norm(comparison.distance)
     error = float(np.linalg.norm(distance - comparison.distance) / size) if size else 0.0
     cluster_map = classical_scaling(distance, dimensions)
-    run_centres = membership(pool.run_numbers, runs) @ points / comparison.snapshots[:, None]
-    maps = {"cluster_map": cluster_map.points, "snapshot_map": run_centres}
+    # An axis has no sign of its own, so the two maps of runs are made to face the same way.
+    facing = np.where(np.vecdot(cluster_map.points, comparison.map, axis=0) < 0, -1, 1)
+    cluster_places = cluster_map.points * facing
+    by_run = np.split(points, pool.starts[1:-1])
+    run_means = np.array([own.mean(axis=0) for own in by_run])
+    run_variances = np.array([own.var(axis=0) for own in by_run])
     sizes = np.bincount(clusters.labels)
     variance = pool.variance()
     cluster, places = pool.aligned(clusters.labels, -1), pool.aligned(points, np.nan)
@@ -128,12 +133,16 @@ def _with_clusters(
             *comparison.findings,
             *findings.cluster_findings(comparison.labels, probabilities, error),
         ),
-        correlations=comparison.correlations + correlations(maps, attributes),
+        correlations=(
+            *comparison.correlations,
+            *correlations("cluster_map", cluster_places, attributes),
+            *correlations("snapshot_map", run_means, attributes, run_variances),
+        ),
         inertia=clusters.inertia,
         probabilities=probabilities,
         cluster_distance=distance,
         cluster_error=error,
-        cluster_map=cluster_map.points,
+        cluster_map=cluster_places,
         cluster_stress=cluster_map.stress,
         jensen_shannon=jensen_shannon(probabilities),
         snapshot_share_kept=min(points.var(axis=0).sum() / variance, 1.0) if variance else 1.0,
@@ -191,22 +200,3 @@ def _known(earlier: Sequence[Earlier], fingerprints: Sequence[str]) -> Floats:
         directed = part.directed + np.diag(part.noise_floor.diagonal())
         known[span, span] = np.where(np.outer(holds, holds), directed, np.nan)
     return known
-
-
-def _caveats(
-    labels: Sequence[str], own_floor: Floats, reference: int, scale: float, stress: float
-) -> tuple[Caveat, ...]:
-    caveats = []
-    if single := [name for name, floor in zip(labels, own_floor, strict=True) if np.isnan(floor)]:
-        message = f"A run of one snapshot has no noise floor: {', '.join(single)}."
-        caveats.append(Caveat("no_noise_floor", message))
-    if not scale:
-        message = (
-            f"{labels[reference]} does not fluctuate, so it gives no scale by which runs could be "
-            "called similar; choose another reference."
-        )
-        caveats.append(Caveat("no_scale", message))
-    if stress > POOR_STRESS:
-        message = f"The map distorts distances by {stress:.0%}; read the matrix, or add dimensions."
-        caveats.append(Caveat("high_stress", message))
-    return tuple(caveats)

@@ -8,11 +8,14 @@ import scipy
 
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.overlap.maps import Correlation
+from attractory.core.results import Caveat
 
 FLOORS_APART = 1.3
 SIMILAR_SHARE = 0.1
 SIGNIFICANCE = 0.05
 VISITED = 0.01
+HIGH_FLOOR = 0.5
+POOR_STRESS = 0.2
 
 
 def overlap_findings(
@@ -68,10 +71,35 @@ def cluster_findings(labels: Sequence[str], probabilities: Floats, error: float)
     visitors = Counter(tuple(np.flatnonzero(p >= VISITED)) for p in probabilities.T)
     shared = [(runs, count) for runs, count in visitors.most_common() if len(runs) > 1]
     for runs, count in shared[: len(labels)]:
-        yield f"{_listed(labels, np.array(runs))} share {count} of {probabilities.shape[1]} clusters."
+        names = _listed(labels, np.array(runs))
+        yield f"{names} share {count} of {probabilities.shape[1]} clusters."
     if not shared:
         yield f"No cluster holds {VISITED:.0%} of each of two runs."
     yield f"Cluster MAO differs from MAO by {error:.1%} over all pairs."
+
+
+def caveats(
+    labels: Sequence[str], own_floor: Floats, reference: int, scale: float, stress: float
+) -> Iterator[Caveat]:
+    if single := [name for name, floor in zip(labels, own_floor, strict=True) if np.isnan(floor)]:
+        yield Caveat(
+            "no_noise_floor", f"A run of one snapshot has no noise floor: {', '.join(single)}."
+        )
+    if not scale:
+        yield Caveat(
+            "no_scale",
+            f"{labels[reference]} does not fluctuate, so it gives no scale by which runs could be "
+            "called similar; choose another reference.",
+        )
+    elif (share := own_floor[reference] / scale) > HIGH_FLOOR:
+        yield Caveat(
+            "high_noise_floor",
+            f"The noise floor of {labels[reference]} is {share:.0%} of its fluctuation, so runs "
+            "may differ and still not be told apart; use longer runs or a smaller subdomain.",
+        )
+    if stress > POOR_STRESS:
+        message = f"The map distorts distances by {stress:.0%}; read the matrix, or add dimensions."
+        yield Caveat("high_stress", message)
 
 
 def _groups(linked: Bools, close: Bools) -> Iterator[tuple[Ints, Bools, bool]]:

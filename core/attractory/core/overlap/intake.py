@@ -71,10 +71,7 @@ def pooled(
             raise InputError(
                 "values_too_large", "The values are too large to square; divide them by a scale."
             )
-    first = np.asarray(runs[0][pool.rows[0][:1], :], float)[0]
-    if pool.fills is not None:
-        first = np.where(np.isfinite(first), first, pool.fills[0])
-    return replace(pool, origin=np.where(np.isfinite(first), first, 0.0)), tuple(warnings)
+    return replace(pool, origin=_origin(pool)), tuple(warnings)
 
 
 def leftovers(pool: Pool) -> Pool:
@@ -94,6 +91,20 @@ def _gaps_in_snapshots(pool: Pool) -> Floats:
         return np.concatenate([(~np.isfinite(block)).sum(axis=1) for _, block in pool.raw(panel)])
 
     return pool.summed(count)
+
+
+def _origin(pool: Pool) -> Floats:
+    """Each cell's value nearest 0 in a few snapshots of every run.
+
+    Like a mean, it takes out a large mean flow. Unlike one, it cannot be dragged off by a diverged
+    snapshot, to where the others would all round to the same point.
+    """
+    origin = np.full(len(pool.origin), np.inf)
+    for run, rows in zip(pool.runs, pool.rows, strict=True):
+        for row in rows[[0, len(rows) // 2, -1]].tolist():
+            values = np.asarray(run[row : row + 1, :])[0]
+            np.copyto(origin, values, where=np.abs(values) < np.abs(origin))
+    return np.where(np.isfinite(origin), origin, 0.0)
 
 
 def _as_run(run: Snapshots | ArrayLike) -> Snapshots:

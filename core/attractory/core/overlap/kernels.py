@@ -50,28 +50,6 @@ def scatter(points: Floats) -> float:
     return total
 
 
-@njit(
-    [void(block, _ROW, _ROW, _ROW, float32[:, ::1], _TABLE) for block in _BLOCKS],
-    cache=True,
-    nogil=True,
-    fastmath=REORDER,
-)
-def centre(
-    block: Floats, own: Floats, other: Floats, roots: Floats, points: Floats, squares: Floats
-) -> None:
-    """points = √w (block − own) in float32. Adds the rows' d² to both centres to `squares`."""
-    for i in range(len(block)):
-        row, point = np.ascontiguousarray(block[i]), points[i]
-        to_own = to_other = 0.0
-        for n in range(len(row)):
-            offset = (row[n] - own[n]) * roots[n]
-            point[n] = offset
-            to_own += offset**2
-            to_other += ((row[n] - other[n]) * roots[n]) ** 2
-        squares[0, i] += to_own
-        squares[1, i] += to_other
-
-
 @njit(void(_TABLE, _TABLE, _TABLE, int64, _ROW, _ROW), cache=True, nogil=True, fastmath=NO_NAN)
 def lower_ceilings(
     products: Floats, a: Floats, b: Floats, skip: int, ceiling_a: Floats, ceiling_b: Floats

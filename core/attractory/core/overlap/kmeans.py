@@ -96,7 +96,7 @@ def _distance_table(pool: Pool) -> Floats:
     squares = products.diagonal().copy()
     table = np.empty(products.shape, np.float32)
     for rows in blocks(len(pool), 64):
-        whole = squares[rows, None] + squares - 2 * (products[rows] + products.T[rows])
+        whole = squares[rows, None] + squares - 2 * products[rows]
         table[rows] = np.maximum(whole, 0) / (squares.max() or 1)
     return table
 

@@ -81,10 +81,14 @@ def snapshot_map(pool: Pool, others: Pool, dimensions: int) -> tuple[Floats, Flo
 
 
 def correlations(
-    maps: Mapping[str, Floats], attributes: Mapping[str, ArrayLike]
+    map: str, points: Floats, attributes: Mapping[str, ArrayLike], within: Floats | None = None
 ) -> tuple[Correlation, ...]:
-    """Every axis against every attribute that varies, over the runs that have it (not NaN)."""
+    """Every axis against every attribute that varies, over the runs that have it (not NaN).
+
+    On a map of snapshots, `points` holds each run's mean place, and `within` the variance about it.
+    """
     found = []
+    within = np.zeros_like(points) if within is None else within
     for attribute, given in attributes.items():
         values = np.asarray(given, float)
         known = np.isfinite(values)
@@ -92,12 +96,12 @@ def correlations(
         if runs < FEWEST_TO_CORRELATE or values[known].min() == values[known].max():
             continue
         values = values[known] / np.abs(values[known]).max()
-        for name, points in maps.items():
-            for axis, places in enumerate(points[known].T, start=1):
-                if np.ptp(places) > 1e-9 * np.ptp(points):
-                    r = float(np.corrcoef(places / np.ptp(places), values)[0, 1])
-                    p = float(scipy.special.betainc(runs / 2 - 1, 0.5, 1 - r**2))
-                    found.append(Correlation(name, axis, attribute, r, p, runs))
+        covariances = (values - values.mean()) @ (points - points[known].mean(axis=0))[known] / runs
+        deviations = np.sqrt(points[known].var(axis=0) + within[known].mean(axis=0))
+        for axis in np.flatnonzero(deviations > 1e-9 * np.ptp(points)).tolist():
+            r = float(np.clip(covariances[axis] / deviations[axis] / values.std(), -1, 1))
+            p = float(scipy.special.betainc(runs / 2 - 1, 0.5, 1 - r**2))
+            found.append(Correlation(map, axis + 1, attribute, r, p, runs))
     return tuple(found)
 
 

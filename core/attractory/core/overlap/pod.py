@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from attractory.core import progress
 from attractory.core.arrays import Floats, Ints
+from attractory.core.blas import one_blas_thread
 from attractory.core.errors import InputError
 from attractory.core.overlap.intake import as_runs, pooled
 from attractory.core.overlap.mixtures import mix_fields
@@ -37,6 +38,7 @@ class Pod:
     warnings: tuple[Caveat, ...]
 
 
+@one_blas_thread()
 def pod(
     runs: Sequence[Snapshots | ArrayLike],
     *,
@@ -45,7 +47,7 @@ def pod(
     labels: Sequence[str] | None = None,
     allocate: Allocate = np.zeros,
 ) -> Pod:
-    """u_j = ū + Σ_k a_jk φ_k, with Σ_n w_n φ_kn φ_ln = δ_kl and the most energy in the first modes.
+    """u_j = ū + Σ_k a_jk φ_k, with Σ_n w_n φ_kn φ_ln = δ_kl and most energy in the first modes.
 
     Each run is snapshots × columns. Without a `rank` nothing is lost, so |a_i − a_j| = d(u_i, u_j).
     In cells of no weight, a mode is the regression of those cells on its coefficient.
@@ -89,7 +91,7 @@ def pod(
 
 
 def _modes(pool: Pool, axes: PrincipalAxes, allocate: Allocate) -> Floats:
-    """φ_k = mean_j a_jk u_j / λ_k. Turns modes and coefficients so a mode's largest entry is > 0."""
+    """φ_k = mean_j a_jk u_j / λ_k. Signs both so that a mode's largest entry is positive."""
     modes = allocate((len(axes.energy), len(pool.origin)))
     weighted = pool.root_weights > 0
     if axes.directions is None or not weighted.all():

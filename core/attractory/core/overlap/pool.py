@@ -16,9 +16,18 @@ PANEL = 256
 PANEL_CELLS = 2**23
 # Panels are summed in this many batches, whatever the number of threads, so sums never change.
 BATCHES = 8
+CACHE_LINE = 64
 
 # Makes a float64 array of zeros. Outputs as large as a field come from it, so may live in a file.
 type Allocate = Callable[[tuple[int, int]], Floats]
+
+
+def on_cache_lines[T: np.generic](shape: tuple[int, int], kind: type[T]) -> NDArray[T]:
+    """An empty array that starts on a cache line; vector loads that straddle two cost double."""
+    size = shape[0] * shape[1] * np.dtype(kind).itemsize
+    spare = np.empty(size + CACHE_LINE, np.uint8)
+    start = -spare.__array_interface__["data"][0] % CACHE_LINE
+    return spare[start : start + size].view(kind).reshape(shape)
 
 
 class Snapshots(Protocol):
@@ -68,7 +77,7 @@ class Pool:
         )
 
     def aligned[T: np.generic](self, values: NDArray[T], blank: float) -> NDArray[T]:
-        """The snapshots' values with a row for every row of every run, `blank` if it is not here."""
+        """The snapshots' values, with `blank` rows for the runs' other rows."""
         total = sum(run.shape[0] for run in self.runs)
         if total == len(self):
             return values
@@ -118,7 +127,7 @@ class Pool:
 
         kept = self.kept(panel)
         origin, roots = self.origin[panel][kept].copy(), self.root_weights[panel][kept].copy()
-        points = np.empty((len(self), len(roots)))
+        points = on_cache_lines((len(self), len(roots)), np.float64)
         for place, block in self.raw(panel):
             weigh(block, origin, roots, points[place])
         return points

@@ -1,6 +1,7 @@
 """The principal axes of pooled snapshots, by whichever route is cheapest for their shape."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy
@@ -11,7 +12,7 @@ from attractory.core.errors import InputError
 from attractory.core.overlap.pool import Pool
 from attractory.core.threads import blocks, in_parallel
 
-GRAM_PANEL = 2048
+GRAM_PANEL, GRAM_STRIP = 2048, 384
 BLOCK_CELLS = 2**18
 # Eigenvalues under this share of the first are rounding.
 NEGLIGIBLE = 1e-14
@@ -56,13 +57,19 @@ def principal_axes(pool: Pool, rank: int | None, tolerance: float = 1e-7) -> Pri
 
 
 def gram(pool: Pool) -> Floats:
-    """The lower triangle of (x_i − x̄)·(x_j − x̄), with zeros above it."""
-    products = np.zeros((len(pool), len(pool)), order="F")
-    panels = pool.panels(GRAM_PANEL)
+    """The matrix of (x_i − x̄)·(x_j − x̄)."""
+
+    def add_lower(points: Floats, strip: slice) -> None:
+        products[strip, : strip.start] += points[strip] @ points[: strip.start].T
+        products[strip, strip] += points[strip] @ points[strip].T
+
+    products = np.zeros((len(pool), len(pool)))
+    panels, strips = pool.panels(GRAM_PANEL), blocks(len(pool), GRAM_STRIP)[::-1]
     for number, panel in enumerate(panels):
         progress.report(number / len(panels), "Multiplying snapshots")
-        points = _centred(pool.read(panel))
-        scipy.linalg.blas.dsyrk(1.0, points.T, 1.0, products, trans=1, lower=1, overwrite_c=1)
+        in_parallel(partial(add_lower, _centred(pool.read(panel))), strips)
+    for strip in strips:
+        products[: strip.start, strip] = products[strip, : strip.start].T
     return products
 
 
@@ -75,8 +82,10 @@ def _centred(points: Floats) -> Floats:
     return points
 
 
-def _leading(lower: Floats, rank: int | None) -> tuple[Floats, Floats]:
-    values, vectors = scipy.linalg.eigh(lower, overwrite_a=True, check_finite=False, driver="evd")
+def _leading(matrix: Floats, rank: int | None) -> tuple[Floats, Floats]:
+    values, vectors = scipy.linalg.eigh(
+        matrix.T, overwrite_a=True, check_finite=False, driver="evd"
+    )
     count = min(np.count_nonzero(values > NEGLIGIBLE * values[-1]), rank or len(values))
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 
