@@ -18,7 +18,14 @@ EMBEDDINGS = ("diffusion-map", "explore")
 
 def embedding_in(saved: Saved) -> Saved:
     """The diffusion map that this result is, or holds as a part."""
-    return saved.part("diffusion_map") if "diffusion_map" in saved.parts else saved
+    found = saved.part("diffusion_map") if "diffusion_map" in saved.parts else saved
+    if "embedding" not in found.arrays:
+        raise InputError(
+            "no_embedding",
+            f"This {saved.analysis} job holds no diffusion map, and its warnings say why; "
+            "use a job that has one.",
+        )
+    return found
 
 
 def coordinates_of(embedding: Saved, numbers: Sequence[int] | None = None) -> Series:
@@ -51,7 +58,8 @@ def rows_behind(saved: Saved, context: Context) -> Series:
     An embedding's outliers are missing, and have no say in the standardisation.
     """
     dataset, selection = context.dataset(saved.parameters["input"]), selection_behind(saved)
-    if "outlier" not in (arrays := embedding_in(saved).arrays):
+    arrays = saved.part("diffusion_map").arrays if "diffusion_map" in saved.parts else saved.arrays
+    if "outlier" not in arrays:
         return load_series(dataset, selection)
     series = series_of(select(dataset, selection))
     series = replace(series, timeline=series.timeline.without(arrays["outlier"]))

@@ -58,16 +58,16 @@ def draw_spectrum(figure: Figure, saved: Saved) -> None:
     panels = figure.subplots(1, 2 if ratios else 1, squeeze=False)[0]
     k = np.arange(1, len(values) + 1)
     harmonic = np.isin(k, saved.values["harmonics"])
-    panels[0].plot(k[~harmonic], values[~harmonic], "o", label="New direction")
+    new = ~harmonic & (k > 1)
+    panels[0].plot(1, 1, "s", c="0.6", label="Constant")
+    panels[0].plot(k[new], values[new], "o", c=COLOURS[0], label="New direction")
     panels[0].plot(k[harmonic], values[harmonic], "o", c=COLOURS[0], mfc="none", label="Harmonic")
     panels[0].set(xlabel="$k$", ylabel=r"$\Lambda_k$", title="Eigenvalues")
-    if harmonic.any():
-        panels[0].legend()
+    panels[0].legend()
     if ratios:
         k = FIRST_COORDINATE + np.arange(len(ratios))
-        ideal: dict[str, Any] = {"markersize": 16, "markeredgewidth": 2}
-        panels[1].plot(k, DISC_RATIOS[: len(k)], "_", c=COLOURS[1], label="Disc", **ideal)
-        panels[1].plot(k, CIRCLE_RATIOS[: len(k)], "_", c=COLOURS[2], label="Circle", **ideal)
+        panels[1].plot(k, DISC_RATIOS[: len(k)], "_", c=COLOURS[1], ms=20, mew=2, label="Disc")
+        panels[1].plot(k, CIRCLE_RATIOS[: len(k)], "_", c=COLOURS[2], ms=12, mew=2, label="Circle")
         panels[1].plot(k, ratios, "o", c=COLOURS[0], label="Data")
         ratio = r"$\ln\Lambda_k$ / mean of $\ln\Lambda_2$ and $\ln\Lambda_3$"
         panels[1].set(xlabel="$k$", ylabel=ratio, title="Disc test", ylim=0)
@@ -118,7 +118,7 @@ def _disc_mode(column: int) -> str:
     return rf"$J_{order}(j'r){wave}$"
 
 
-def _ideal_disc(points: int = 4_000) -> Floats:
+def _ideal_disc(points: int = MOST_POINTS) -> Floats:
     """A disc's eigenfunctions on a sunflower spiral, which covers it evenly."""
     radius, angle = np.sqrt(np.arange(points) / points), np.pi * (3 - 5**0.5) * np.arange(points)
     return np.column_stack(

@@ -19,14 +19,20 @@ from attractory.core.wording import listed
 # The kernel is about 1e-7 across a squared distance of this many ε.
 BROKEN = 16.0
 BARELY_JOINED = 1e-4
+# Landmarks raise the later eigenvalues by about the chance that the walk stays where it is.
+MOST_STAYING = 0.05
 
 
 @dataclass(frozen=True)
 class Pieces:
-    """The rows in each piece, largest first, and an ε at which all are joined."""
+    """The rows in each piece, largest first, and an ε at which all are joined.
+
+    The sizes are `estimated` where only some rows are landmarks.
+    """
 
     sizes: tuple[int, ...]
     joining_epsilon: float
+    estimated: bool = False
 
 
 def pieces_of(landmarks: Landmarks, spectrum: Spectrum, rows: int) -> Pieces:
@@ -40,12 +46,21 @@ def pieces_of(landmarks: Landmarks, spectrum: Spectrum, rows: int) -> Pieces:
     tree = scipy.sparse.coo_array((np.ones(len(kept)), (kept, parent[kept])), (len(edge),) * 2)
     sizes = np.bincount(scipy.sparse.csgraph.connected_components(tree, directed=False)[1])
     sizes = np.rint(np.sort(sizes)[::-1] * rows / len(landmarks)).astype(int)
-    return Pieces(tuple(sizes.tolist()), float(edge.max()))
+    return Pieces(tuple(sizes.tolist()), float(edge.max()), len(landmarks) < rows)
 
 
-def of_spectrum(spectrum: Spectrum, pieces: Pieces, ratios: Floats | None) -> Iterator[Caveat]:
+def of_spectrum(
+    spectrum: Spectrum, rows: int, pieces: Pieces, ratios: Floats | None
+) -> Iterator[Caveat]:
+    if len(spectrum.cloud) < rows and spectrum.staying > MOST_STAYING:
+        yield Caveat(
+            "sparse_landmarks",
+            f"At this ε a landmark has so few neighbours that it keeps {spectrum.staying:.0%} of "
+            "its own weight, and eigenvalues may read that much higher than on all rows; use "
+            "exact, more landmarks or a larger ε.",
+        )
     if len(pieces.sizes) > 1:
-        about = "" if sum(pieces.sizes) == len(spectrum.cloud) else "about "
+        about = "about " if pieces.estimated else ""
         yield Caveat(
             "separate_pieces",
             f"At this ε the rows fall into {len(pieces.sizes):,} separate pieces, of {about}"

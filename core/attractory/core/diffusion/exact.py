@@ -38,7 +38,8 @@ def solve_exactly(cloud: Cloud, coarse: Spectrum, alpha: float, count: int) -> S
         operand = weights * np.hstack([np.ones_like(weights), guesses])
         sums = weights * _kernel_times(tiles, rows, operand, "Solving on all rows")
     root = np.sqrt(sums[:, :1])
-    balance, unit_root = weights / root, root / np.linalg.norm(root)
+    balance: Floats = weights / root
+    unit_root = root / np.linalg.norm(root)
 
     def times(vectors: Floats) -> Floats:
         with progress.portion(0.9, 0.9):
@@ -71,7 +72,7 @@ def _guesses(
     unseen = np.abs(1 - seen / density)
     # Far from the landmarks the low-rank degree fails, and w² q, right for an even density, serves.
     root = np.sqrt(weights * np.where((unseen < 0.5) & (pulled > 0), pulled, weights * density))
-    tolerance = _wanted(coarse.values[:count]).min() / 4
+    tolerance = float(_wanted(coarse.values[:count]).min()) / 4
     guesses = kernel.eigenvectors((weights / root)[:, 0], count, tolerance) / root
     probe = np.square(unseen) * np.random.default_rng(0).standard_normal(unseen.shape)
     guesses = np.hstack([guesses, probe])
@@ -80,7 +81,7 @@ def _guesses(
 
 def _wanted(values: Floats) -> Floats:
     """A residual of 1e-4 says little where Λ or 1 − Λ is itself small."""
-    return np.clip(0.01 * np.minimum(values, 1 - values[-1]), 0, RESIDUAL)
+    return np.asarray(np.clip(0.01 * np.minimum(values, 1 - values[-1]), 0, RESIDUAL))
 
 
 def _settled(ritz: Ritz, count: int, rounding: float) -> bool:

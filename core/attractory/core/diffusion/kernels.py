@@ -100,6 +100,14 @@ def distances_from(rows: Floats, numbers: Ints, origin: Floats, factor: Floats) 
 
 
 @njit(cache=True, nogil=True)
+def pair_distances(rows: Floats, first: Ints, second: Ints, factor: Floats) -> Floats:
+    squared = np.empty(len(first))
+    for i in range(len(first)):
+        squared[i] = squared_distance(rows[first[i]], rows[second[i]], factor)
+    return squared
+
+
+@njit(cache=True, nogil=True)
 def fingerprints(rows: Floats, numbers: Ints, salts: Ints) -> Ints:
     """A 64-bit hash of each row's values."""
     hashes = np.empty(len(numbers), np.uint64)

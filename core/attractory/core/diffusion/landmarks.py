@@ -11,9 +11,10 @@ from attractory.core.threads import blocks, in_parallel
 
 PANEL = 256
 WIDE = 256
-# Float32 products err by about 1e-6 of |x|², which must be small beside neighbours' distances.
+# Float32 products err by about 1e-6 of |x|², which shorter squared distances would feel.
 FLOAT32_RESOLVES = 1e-3
 FLOAT32_RANGE = 1e20
+MOST_REWORKED = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,8 @@ class Landmarks:
     def of(cls, cloud: Cloud) -> Self:
         order, position = cloud.order_along(cloud.longest_direction())
         cloud = cloud[order]
-        radius = cloud.squared_radii().max()
-        if cloud.width > WIDE and 1 / FLOAT32_RANGE < radius < FLOAT32_RANGE:
-            squared = _squared_distances(cloud.lifted(np.float32))
-            nearest = [squared[i, i + 1 :].min() for i in range(0, len(cloud) - 1, 16)]
-            if np.median(nearest) > FLOAT32_RESOLVES * radius:
-                return cls(cloud, position, squared)
-        return cls(cloud, position, _squared_distances(cloud.lifted()))
+        squared = _wide_distances(cloud) if cloud.width > WIDE else None
+        return cls(cloud, position, _distances(cloud.lifted()) if squared is None else squared)
 
     def __len__(self) -> int:
         return len(self.position)
@@ -61,7 +57,28 @@ class Landmarks:
         return np.maximum(self.squared[chosen], self.squared[:, chosen].T)
 
 
-def _squared_distances(lifted: Floats) -> Floats:
+def _wide_distances(cloud: Cloud) -> Floats | None:
+    """Float32 products, with the short distances worked again directly; None if too many are."""
+    from attractory.core.diffusion.kernels import pair_distances
+
+    radius = cloud.squared_radii().max()
+    if not 1 / FLOAT32_RANGE < radius < FLOAT32_RANGE:
+        return None
+    squared = _distances(cloud.lifted(np.float32))
+    i, j = np.nonzero(np.triu(squared < FLOAT32_RESOLVES * radius, 1))
+    if len(i) > MOST_REWORKED * squared.size:
+        return None
+
+    def rework(pairs: slice) -> None:
+        a, b = i[pairs], j[pairs]
+        direct = pair_distances(cloud.rows, cloud.numbers[a], cloud.numbers[b], cloud.factor)
+        squared[a, b] = squared[b, a] = direct
+
+    in_parallel(rework, blocks(len(i), 8 * PANEL))
+    return squared
+
+
+def _distances(lifted: Floats) -> Floats:
     squared = np.zeros((len(lifted), len(lifted)), lifted.dtype)
 
     def fill(block: slice) -> None:

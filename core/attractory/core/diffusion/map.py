@@ -96,7 +96,7 @@ def diffusion_map(
     pieces = doubts.pieces_of(chosen, spectrum, len(states.cloud))
     usable = np.flatnonzero(timeline.present & ~states.wild)
     placed["warnings"] += (
-        *doubts.of_spectrum(spectrum, pieces, ratios),
+        *doubts.of_spectrum(spectrum, len(states.cloud), pieces, ratios),
         *sensor_faults(rows, usable, column_name),
     )
     by_time = np.argsort(spectrum.cloud.numbers)

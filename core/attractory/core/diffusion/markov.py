@@ -44,9 +44,11 @@ class Walk:
         degree = self.weights * self._kernel_times(self.weights[:, None])[:, 0]
         self.balance = self.weights / np.sqrt(degree)
         self.root_stationary = np.sqrt(degree / degree.sum())
+        self.staying = float(self.weights @ self.weights / degree.sum())
 
     def times(self, vectors: Floats) -> Floats:
-        return self.balance[:, None] * self._kernel_times(self.balance[:, None] * vectors)
+        balance: Floats = self.balance[:, None]
+        return balance * self._kernel_times(balance * vectors)
 
     def inverse(self, shift: float) -> Operator:
         """Multiplies by (shift − A)⁻¹ = (UᵀU)⁻¹. The factor U fits in panels like the kernel's."""

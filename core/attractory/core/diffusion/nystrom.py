@@ -32,7 +32,7 @@ class LowRankKernel:
         weights = coarse.weights[:, None]
         self.coefficients = np.hstack([weights, weights * coarse.vectors])[sources.order]
         exact = Tiles(sources, np.float64).partners
-        between = sources.cloud.lifted() @ exact.T
+        between: Floats = sources.cloud.lifted() @ exact.T
         between = exponential(between, between)
         between[np.diag_indices_from(between)] += RIDGE[coarse.precision] * between.sum(1).max()
         self.lower = scipy.linalg.cholesky(between.T, True, overwrite_a=True, check_finite=False)
@@ -52,7 +52,7 @@ class LowRankKernel:
 
     def eigenvectors(self, balance: Floats, count: int, tolerance: float) -> Floats:
         """The leading eigenvectors of S K S, S = diag(balance), less the first, from Fᵀ S² F."""
-        squares = np.square(balance / balance.max()).astype(self.tiles.precision)[:, None]
+        squares: Floats = np.asarray((balance[:, None] / balance.max()) ** 2, self.tiles.precision)
 
         def gram_times(vectors: Floats) -> Floats:
             operand = self.tiles.operand(self._solve(vectors, "T"))

@@ -56,7 +56,7 @@ def harmonics(vectors: Floats) -> tuple[int, ...]:
     probes = spread_out(len(sample), PROBES)
     squared = np.zeros((len(probes), len(sample)))
     squared[np.arange(len(probes)), probes] = np.inf
-    unexplained = np.ones(sample.shape[1])
+    unexplained: Floats = np.ones(sample.shape[1])
     independent, found = [], []
     for column in range(sample.shape[1]):
         if unexplained[column] < MOST_UNEXPLAINED:

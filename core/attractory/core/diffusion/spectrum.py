@@ -30,7 +30,10 @@ BAND_PER_PRODUCT = 40
 
 @dataclass(frozen=True)
 class Spectrum:
-    """Λ_k and Ξ_k from k = 2, the weights q^−α, and the largest |PΞ − ΛΞ|, on these points."""
+    """Λ_k and Ξ_k from k = 2, the weights q^−α, and the largest |PΞ − ΛΞ|, on these points.
+
+    `staying` is Σ π_i P_ii where the points are landmarks: the walk's chance not to move.
+    """
 
     cloud: Cloud
     epsilon: float
@@ -38,6 +41,7 @@ class Spectrum:
     vectors: Floats
     weights: Floats
     residual: float
+    staying: float = 0.0
 
     @property
     def precision(self) -> Precision:
@@ -119,4 +123,5 @@ def _checked(walk: Walk, vectors: Floats) -> Spectrum:
 def _spectrum(walk: Walk, values: Floats, vectors: Floats, errors: Floats) -> Spectrum:
     right = with_fixed_signs(vectors / walk.root_stationary[:, None])
     values = np.clip(values, LEAST_EIGENVALUE, 1)
-    return Spectrum(walk.cloud, walk.epsilon, values, right, walk.weights, float(errors.max()))
+    residual = float(errors.max())
+    return Spectrum(walk.cloud, walk.epsilon, values, right, walk.weights, residual, walk.staying)

@@ -47,10 +47,10 @@ def wild_rows(rows: Floats, present: Ints, standardize: bool) -> Bools:
     if len(sample) <= 2 * NEIGHBOUR:
         return wild
     all_radii = cloud.squared_radii()
-    edge = _empty_shell(all_radii, bulk)
+    edge = _empty_shell(all_radii, float(bulk))
     radius = np.quantile(radii[radii <= edge], NEARLY_ALL, method="lower")
     typical = _median_to_neighbour(sample[np.flatnonzero(radii <= radius)])
-    within = max(WILD_RATIO * typical, radius / 4)
+    within = max(WILD_RATIO * typical, float(radius) / 4)
     alone = lonely(rows, present, sample.numbers, factor, within, NEIGHBOUR)
     wild[present] = alone | (all_radii > edge)
     return wild
