@@ -12,6 +12,7 @@ from attractory.analyses.plots.transition_matrix import PLOTS
 from attractory.analyses.seam import Analysis, Context, Outcome, Size
 from attractory.analyses.selection import Selection
 from attractory.analyses.series import Series, load_series
+from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
 from attractory.core.transition.lifetimes import LifetimeRule
 from attractory.core.transition.model import transition_matrix
@@ -62,12 +63,14 @@ class TransitionMatrixParameters(Selection):
 
 
 def run(parameters: TransitionMatrixParameters, context: Context) -> Outcome[TransitionMatrix]:
-    series, coordinates = _load(parameters, context)
+    series, coordinates, further = _load(parameters, context)
     columns = series.columns
     units = columns.units or ("",) * columns.width
     names = [label(columns.name(n), unit) for n, unit in enumerate(units[:MOST_AXES])]
     settings = parameters.model_dump(include=SETTINGS)
-    found = transition_matrix(series.values, series.timeline, names=names, **settings)
+    found = transition_matrix(
+        series.values, series.timeline, names=names, further=further, **settings
+    )
     chosen = {name: getattr(found, name) for name in ("boxes", "lag", "split_mode")}
     chosen["coordinates"] = coordinates
     return Outcome(found, chosen, series.timeline, columns, series.warnings)
@@ -75,7 +78,8 @@ def run(parameters: TransitionMatrixParameters, context: Context) -> Outcome[Tra
 
 def _load(
     parameters: TransitionMatrixParameters, context: Context
-) -> tuple[Series, tuple[int, ...] | None]:
+) -> tuple[Series, tuple[int, ...] | None, Floats | None]:
+    """The series to cover with boxes, its coordinates' numbers, and further coordinates."""
     given = context.open(parameters.input)
     if isinstance(given, Dataset):
         if parameters.coordinates:
@@ -83,12 +87,14 @@ def _load(
                 "bad_parameter",
                 "coordinates picks from a diffusion map, and the input is a dataset; use columns.",
             )
-        return load_series(given, parameters), None
+        return load_series(given, parameters), None, None
     parameters.refuse_selection()
     embedding = embedding_in(given)
-    first_two = range(FIRST_COORDINATE, FIRST_COORDINATE + 2)
-    numbers = parameters.coordinates or tuple(first_two[: embedding.arrays["embedding"].shape[1]])
-    return coordinates_of(embedding, numbers), numbers
+    held = embedding.arrays["embedding"]
+    first_two = (FIRST_COORDINATE, FIRST_COORDINATE + 1)[: held.shape[1]]
+    numbers = tuple(parameters.coordinates or embedding.parameters.get("coordinates") or first_two)
+    further = held[:, 2:4] if numbers == first_two else None
+    return coordinates_of(embedding, numbers), numbers, further
 
 
 def method(saved: Saved) -> str:

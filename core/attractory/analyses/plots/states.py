@@ -11,7 +11,7 @@ from attractory.formats.saved import Saved
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SHOWN_CYCLES = 25
+SHOWN_CYCLES = 15
 SHOWN_ROWS = 1_500
 
 

@@ -14,6 +14,7 @@ LEAST_SHARE = 0.95
 THIN_COUNT = 10
 THIN_SHARE = 0.1
 MARKOV_TOLERANCE = 0.1
+ROUGH_PERIOD = 0.15
 
 
 def about_wild_rows(count: int) -> Iterator[Caveat]:
@@ -42,10 +43,15 @@ def about_counts(chain: Chain, share_kept: float) -> Iterator[Caveat]:
         )
 
 
-def about_findings(
-    rotation: Rotation | None, states: States, test: ChapmanKolmogorov | None
-) -> Iterator[Caveat]:
-    if rotation is None:
+def about_rotation(rotation: Rotation | None, *, crossed: bool) -> Iterator[Caveat]:
+    """`crossed` says that some mode turns, whether or not the record comes round with it."""
+    if rotation is None and crossed:
+        yield Caveat(
+            "no_rotation",
+            "The record does not come round at the period of the matrix's rotating mode, as when "
+            "its path crosses itself, so there is no period; use a diffusion map with delays.",
+        )
+    elif rotation is None:
         yield Caveat(
             "no_rotation",
             "No mode above the sampling noise turns faster than it decays, so there is no period, "
@@ -57,6 +63,15 @@ def about_findings(
             "The rotation loses its phase too slowly for these boxes to show, so there is no "
             "diffusion.",
         )
+    elif rotation.relative_error > ROUGH_PERIOD:
+        yield Caveat(
+            "rough_period",
+            f"The record holds so few coherent turns that the period and drift are good only to "
+            f"about ±{rotation.relative_error:.0%}; a longer record would narrow that.",
+        )
+
+
+def about_states(states: States, test: ChapmanKolmogorov | None) -> Iterator[Caveat]:
     if states.objection:
         yield Caveat(
             "no_states", f"There are no clear states, and so no lifetimes: {states.objection}."

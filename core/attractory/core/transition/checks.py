@@ -10,10 +10,10 @@ from attractory.core.jackknife import BLOCKS, half_width, without_each
 from attractory.core.timeline import MISSING, Timeline
 from attractory.core.transition.boxes import Cover
 from attractory.core.transition.chain import Chain, Matrix, connected_chain
-from attractory.core.transition.lifetimes import Indicator
+from attractory.core.transition.persistence import Indicator
 from attractory.core.transition.spectrum import leading_moduli
 
-TIME_SCALES = 4
+TIME_SCALES = 5
 LAG_FACTORS = (0.25, 0.5, 1, 2, 4, 8)
 STEPS = (1, 2, 3, 4, 6, 8, 10)
 

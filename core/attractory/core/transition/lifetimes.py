@@ -6,18 +6,17 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Bools, Floats, Ints
-from attractory.core.correlation import first_lag, longest_lag
+from attractory.core.arrays import Ints
 from attractory.core.jackknife import BLOCKS, half_width, positive_estimate, without_each
 from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline
+from attractory.core.transition.persistence import Indicator, correlation_of
 from attractory.core.transition.visits import BETWEEN, Visits, visits
 
 type LifetimeRule = Literal["autocorrelation", "exits"]
 type LifetimeMethod = Literal["autocorrelation", "exits", "visits"]
 
 LEVELS = (0.6, 0.25)
-LEAST_EXITS = 3
 DISAGREEMENT = 1.5
 
 
@@ -26,47 +25,6 @@ class Lifetimes:
     estimates: tuple[Estimate, ...]
     method: LifetimeMethod | None
     warnings: tuple[Caveat, ...] = ()
-
-
-@dataclass(frozen=True)
-class Indicator:
-    """The series that is 1 in the rows of one state and 0 in the others."""
-
-    inside: Bools
-    timeline: Timeline
-
-    def tallies(self, lag: int, blocks: int = 1) -> Floats:
-        """For each block of rows, its pairs, and those that start, end and do both in the state."""
-        paired = self.timeline.paired(lag)
-        starts, ends = self.inside[: len(paired)] & paired, self.inside[lag:] & paired
-        edges = np.linspace(0, len(self.inside), blocks + 1).astype(int)
-        return np.array(
-            [
-                [np.count_nonzero(flags[edges[n] : edges[n + 1]]) for n in range(blocks)]
-                for flags in (paired, starts, ends, starts & ends)
-            ],
-            float,
-        )
-
-    def correlation(self, lag: int) -> float:
-        return float(_correlation(self.tallies(lag))[0])
-
-    def lag_under(self, level: float) -> int | None:
-        most = longest_lag(self.timeline) * 3 // 4
-        return first_lag(lambda lag: self.correlation(lag) < level, most)
-
-
-def objection(state: Ints, seen: Visits, timeline: Timeline, sets: int) -> str:
-    """Why these labels are not states that have lifetimes; empty if they are."""
-    if seen.exits(sets).min() < LEAST_EXITS:
-        return f"one of them is left fewer than {LEAST_EXITS} times"
-    chance = 4 / np.sqrt(np.count_nonzero(timeline.paired(1)))
-    indicators = [Indicator(state == n, timeline) for n in range(1 if sets == 2 else sets)]
-    if not all(indicator.correlation(1) > chance for indicator in indicators):
-        return "the labels persist no longer than those of shuffled rows"
-    if all(_repeats(seen.rows[seen.complete & (seen.state == n)]) for n in range(sets)):
-        return "they alternate like clockwork, as the parts of one cycle do"
-    return ""
 
 
 def lifetimes(
@@ -109,7 +67,9 @@ def _from_decay(indicator: Indicator) -> Estimate | None:
         return None
     early = min(early, late - 1)
     rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
-    first, last = (_correlation(without_each(indicator.tallies(s, BLOCKS))) for s in (early, late))
+    first, last = (
+        correlation_of(without_each(indicator.tallies(s, BLOCKS))) for s in (early, late)
+    )
     if not ((first > last) & (last > 0)).all():
         return None
     rate = np.log(first / last) / ((late - early) * indicator.timeline.dt)
@@ -133,20 +93,3 @@ def _counted(seen: Visits, state: int, timeline: Timeline) -> Estimate:
         spread = max(spread, float(scipy.special.ndtri(0.975) / np.sqrt(exits)))
     factor = float(np.exp(spread))
     return Estimate(life, life / factor, life * factor, timeline.unit)
-
-
-def _correlation(tallies: Floats) -> Floats:
-    pairs, starts, ends, both = tallies
-    spread = np.sqrt(starts * (pairs - starts) * ends * (pairs - ends))
-    unknown = np.full(len(pairs), np.nan)
-    return np.asarray(np.divide(pairs * both - starts * ends, spread, unknown, where=spread > 0))
-
-
-def _repeats(stays: Ints) -> bool:
-    """Whether the stays, taken one to four at a time, all last about as long."""
-    for group in range(1, min(4, len(stays) // 2) + 1):
-        sums = np.convolve(stays, np.ones(group), "valid")
-        low, middle, high = np.quantile(sums, [0.1, 0.5, 0.9])
-        if high - low < 0.4 * middle / group:
-            return True
-    return False

@@ -19,7 +19,7 @@ from attractory.core.transition.chain import Chain, connected_chain, count_moves
 from attractory.core.transition.lags import default_lag, linear_multipliers, turn, whitened
 from attractory.core.transition.lifetimes import LifetimeRule, Lifetimes, lifetimes
 from attractory.core.transition.result import TransitionMatrix
-from attractory.core.transition.rotation import least_damped_rotation, sampling_noise
+from attractory.core.transition.rotation import confirmed, rotations, sampling_noise
 from attractory.core.transition.sets import first_real_mode, several_sets, split_by_sign
 from attractory.core.transition.settings import (
     MODES,
@@ -29,7 +29,7 @@ from attractory.core.transition.settings import (
     check_width,
 )
 from attractory.core.transition.spectrum import Spectrum, spectrum, whole_pairs
-from attractory.core.transition.states import States, split_in_two
+from attractory.core.transition.states import States, further_rows, split_in_two
 from attractory.core.transition.visits import BETWEEN, visits
 
 
@@ -45,17 +45,21 @@ def transition_matrix(
     split_mode: int | None = None,
     lifetime_rule: LifetimeRule = "autocorrelation",
     names: Sequence[str] = (),
+    further: ArrayLike | None = None,
 ) -> TransitionMatrix:
     """T_ab: the share of the rows in box a that are in box b after `lag` rows.
 
     `values` is rows × 1 to 3 coordinates, which may have `names`. With `split="sign"`, the two
     states are the signs of the mode numbered `split_mode`, or else of the first real one.
+    An embedding's `further` coordinates get no boxes, and only help to tell two states apart.
     """
     rows, timeline = as_series(values, timeline, least=3)
     check_width(rows.shape[1])
     check_settings(boxes, lag, sets, count, split, split_mode, lifetime_rule)
     wild = wild_rows(rows, timeline)
-    even = evenly_sampled(rows, timeline.without(wild))
+    timeline, more = timeline.without(wild), further_rows(further, timeline)
+    even = evenly_sampled(rows, timeline)
+    more = None if more is None else evenly_sampled(more, timeline).values
     timeline, dt = even.timeline, even.timeline.dt
     present = np.count_nonzero(timeline.present)
     axes = as_axes(even.values, timeline)
@@ -78,9 +82,7 @@ def transition_matrix(
     progress.report(0.3, "Finding the modes")
     modes = spectrum(chain, max(count, MODES))
     shown = whole_pairs(modes.multipliers, count)
-    rotation = least_damped_rotation(chain, modes, kept.centres, lag, counts_at)
     listed = as_modes(modes.multipliers[:shown], lag * dt)
-    phase = rotation.phase_per_row if rotation else turn(linear_multipliers(white, timeline, 1))
 
     progress.report(0.5, "Looking for states")
     unclear: tuple[Caveat, ...] = ()
@@ -90,12 +92,16 @@ def transition_matrix(
     elif sets > 2:
         states, unclear = several_sets(chain, sets, kept, timeline)
     else:
-        states = split_in_two(axes, white, timeline, natural_lag)
+        states = split_in_two(axes, white, timeline, natural_lag, more)
     states, stays = _longest_first(states, timeline, lifetime_rule)
     lives = stays.estimates
     seen = visits(states.core, timeline.without(states.state == MISSING))
     tally = _rows_by_box_and_state(kept, states)
     shares = np.array([np.count_nonzero(states.state == n) for n in range(len(lives))])
+
+    turning = list(rotations(chain, modes, kept.centres, lag, counts_at, switching=bool(lives)))
+    rotation = next(filter(None, (confirmed(each, white, timeline) for each in turning)), None)
+    phase = rotation.phase_per_row if rotation else turn(linear_multipliers(white, timeline, 1))
 
     progress.report(0.7, "Checking the Markov assumption")
     scales = [
@@ -117,7 +123,7 @@ def transition_matrix(
         classes=chain.classes,
         share_kept=float(share_kept),
         modes=listed,
-        noise_level=sampling_noise(chain),
+        noise_level=sampling_noise(chain, counts_at[1], lag),
         period=2 * np.pi * dt / phase if rotation else None,
         rotation_mode=rotation.number if rotation else None,
         drift=phase / dt if rotation else None,
@@ -152,7 +158,8 @@ def transition_matrix(
             *even.warnings,
             *caveats.about_counts(chain, share_kept),
             *aliasing([rotation.mode] if rotation else [], lag, phase),
-            *caveats.about_findings(rotation, states, test),
+            *caveats.about_rotation(rotation, crossed=bool(turning)),
+            *caveats.about_states(states, test),
             *unclear,
             *stays.warnings,
         ),

@@ -1,74 +1,116 @@
 """The period, drift and diffusion of the least damped rotation among the modes."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from attractory.core.arrays import Complexes, Floats
 from attractory.core.modes import as_modes, is_rotation
 from attractory.core.results import Mode
+from attractory.core.timeline import Timeline
 from attractory.core.transition.chain import Chain, Matrix
+from attractory.core.transition.lags import linear_map
 from attractory.core.transition.spectrum import Spectrum
 
 VISIBLE = 0.2
 LEAST_TURNS = 2.0
+OPPOSITE = -0.5
 
 
 @dataclass(frozen=True)
 class Rotation:
-    """`phase_per_row` is free of aliasing by the lag. `diffusion` is per row too."""
+    """`number` counts modes from 1. Phase and diffusion are per row, and free of aliasing.
+
+    `relative_error` is two standard errors of the speed, from the diffusion over the record.
+    """
 
     number: int
     mode: Mode
     phase_per_row: float
     diffusion: float | None
+    relative_error: float
 
 
-def sampling_noise(chain: Chain) -> float:
+def sampling_noise(chain: Chain, stepwise: Matrix, lag: int) -> float:
     """Twice the radius of the disc that chance fills with eigenvalues.
 
-    Each row of T is a sample mean, and the circular law gives the radius √(Σ_a g_a / Σ C), where
-    g_a is the chance that two moves from box a end in different boxes.
+    Each row of T is a sample mean, and the circular law gives the radius √(Σ_a g_a d_a / Σ C).
+    Here g_a is the chance that two moves from box a end in different boxes, and d_a is how many
+    moves repeat each other: the mean stay in the box, from the `stepwise` counts, up to the lag.
     """
-    leaving = chain.leaving
+    leaving, steps = chain.leaving, stepwise.sum(axis=1)
     alike = (chain.counts.power(2).sum(axis=1) - leaving) / np.maximum(leaving * (leaving - 1), 1)
-    return float(2 * np.sqrt((1 - alike).sum() / leaving.sum()))
+    stay = np.clip(steps / np.maximum(steps - stepwise.diagonal(), 1), 1, lag)
+    return float(2 * np.sqrt((1 - alike) @ stay / leaving.sum()))
 
 
-def least_damped_rotation(
-    chain: Chain, modes: Spectrum, centres: Floats, lag: int, counts_at: dict[int, Matrix]
-) -> Rotation | None:
-    """The first mode that turns faster than it decays, above chance, and moves the coordinates.
+def rotations(
+    chain: Chain,
+    modes: Spectrum,
+    centres: Floats,
+    lag: int,
+    counts_at: dict[int, Matrix],
+    *,
+    switching: bool,
+) -> Iterator[Rotation]:
+    """The modes that turn faster than they decay, stand above chance, and move the coordinates.
 
-    `counts_at` holds the counts among the chain's boxes at the lags 1, `lag` and twice that.
+    `counts_at` holds the counts among the chain's boxes at the lags 1, `lag` and twice that. In a
+    record that is `switching` between states, a mode also fades whenever its state is left; only
+    the loss of its phase then counts as decay. If that state holds under half the rows, the others
+    also drag the eigenvalue's phase towards 0, and the phase is read where the mode lives.
     """
-    noise = sampling_noise(chain)
-    weights = chain.leaving / chain.leaving.sum()
+    noise = sampling_noise(chain, counts_at[1], lag)
+    pairs = chain.leaving.sum()
+    weights = chain.leaving / pairs
+    exact_cycle = lag == 1 and chain.cycle[0] > 1
     for number, mode in enumerate(as_modes(modes.multipliers, lag)):
         multiplier, vector = modes.multipliers[number], modes.right[:, number]
-        if mode.imag < 0 or abs(multiplier) <= noise or multiplier == abs(multiplier):
+        if mode.imag < 0 or multiplier == abs(multiplier):
             continue
+        size = np.abs(vector)
+        support = float((weights @ size**2) ** 2 / (weights @ size**4))
+        confined = switching and support < 0.5
+        phasor = np.where(size > 1, np.sign(vector), 0) if confined else vector
+        step, once, twice = (_coherence(phasor, counts_at[s]) for s in (1, lag, 2 * lag))
         # A lag may hide whole turns, which the same eigenfunction shows from row to row.
-        phase, stepwise = np.angle(multiplier), lag * np.angle(_correlation(vector, counts_at[1]))
+        phase, stepwise = np.angle(once if confined else multiplier), lag * np.angle(step)
         phase += 2 * np.pi * round((stepwise - phase) / (2 * np.pi))
-        turning = Mode(mode.real, mode.imag, mode.decay_rate, phase / lag)
-        exact_cycle = lag == 1 and chain.cycle[0] > 1
+        speed = float(abs(phase) / lag)
+        decay = -np.log(abs(once)) / lag if switching and once else mode.decay_rate
         if (
-            is_rotation(turning, noise)
+            is_rotation(Mode(mode.real, mode.imag, decay, speed), noise)
             and abs(stepwise - phase) < min(abs(phase) / 2, np.pi / 2)
-            and abs(phase) / lag * chain.leaving.sum() >= 2 * np.pi * LEAST_TURNS
+            and speed * pairs >= 2 * np.pi * LEAST_TURNS
             and (exact_cycle or _explained(vector, centres, weights) > VISIBLE)
         ):
-            return Rotation(
-                number + 1, mode, float(abs(phase) / lag), _diffusion(vector, lag, counts_at)
-            )
-    return None
+            diffusion = _diffusion(abs(once), abs(twice), lag)
+            error = 2 * np.sqrt((diffusion or 0) / (support * pairs)) / speed
+            yield Rotation(number + 1, mode, speed, diffusion, float(error))
 
 
-def _correlation(vector: Complexes, counts: Matrix) -> complex:
-    """The mean of conj(φ_j) φ_{j+s} over the counted pairs, over that of |φ|²."""
-    power = np.abs(vector) ** 2
-    norm = np.sqrt((counts.sum(axis=1) @ power) * (counts.sum(axis=0) @ power))
+def confirmed(rotation: Rotation, white: Floats, timeline: Timeline) -> Rotation | None:
+    """The rotation, as far as the coordinates bear it out one period later.
+
+    Where a path crosses itself, as a figure of eight does, boxes mix up its branches. The matrix
+    then turns at a frequency after which some coordinate is opposite to where it was, or loses a
+    phase that the record keeps.
+    """
+    period = round(2 * np.pi / rotation.phase_per_row)
+    after = linear_map(white, timeline, period)
+    if np.linalg.eigvalsh(after + after.T)[0] / 2 < OPPOSITE:
+        return None
+    kept = np.abs(np.linalg.eigvals(after)).min()
+    if kept > 0.9 and (rotation.diffusion or 0) * period / 2 > -3 * np.log(kept):
+        return replace(rotation, diffusion=None, relative_error=0.0)
+    return rotation
+
+
+def _coherence(vector: Complexes, counts: Matrix) -> complex:
+    """Σ conj(φ_j) φ_{j+s} / Σ |φ_j| |φ_{j+s}| over the counted pairs."""
+    size = np.abs(vector)
+    norm = size @ (counts @ size)
     return complex(np.vdot(vector, counts @ vector) / norm) if norm else 0j
 
 
@@ -81,9 +123,8 @@ def _explained(vector: Complexes, centres: Floats, weights: Floats) -> float:
     return float((np.square(fitted).sum(axis=0) / np.square(target).sum(axis=0)).max())
 
 
-def _diffusion(vector: Complexes, lag: int, counts_at: dict[int, Matrix]) -> float | None:
-    """D from |λ(Δ)| = b e^(−DΔ/2) at two lags, which cancels the blur b that boxes add."""
-    once, twice = (abs(_correlation(vector, counts_at[s])) for s in (lag, 2 * lag))
+def _diffusion(once: float, twice: float, lag: int) -> float | None:
+    """D from the coherence b e^(−DΔ/2) at one lag and at two, which cancels the boxes' blur b."""
     if not 0 < twice < min(once**1.5, once - 1e-9):
         return None
     return float(2 * np.log(once / twice) / lag)

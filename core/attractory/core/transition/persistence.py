@@ -1,0 +1,79 @@
+"""Whether labels behave as states do: they persist, and change at irregular times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.correlation import first_lag, longest_lag
+from attractory.core.timeline import Timeline
+from attractory.core.transition.visits import visits
+
+LEAST_EXITS = 4
+POINTS_PER_ROUND = 32
+ROUNDS = 6
+MOST_POINTS = 2**14
+FADED, REVIVED = 0.25, 0.5
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """The series that is 1 in the rows of one state and 0 in the others."""
+
+    inside: Bools
+    timeline: Timeline
+
+    def tallies(self, lag: int, blocks: int = 1) -> Floats:
+        """For each block of rows, its pairs, and those that start, end and do both in the state."""
+        paired = self.timeline.paired(lag)
+        starts, ends = self.inside[: len(paired)] & paired, self.inside[lag:] & paired
+        edges = np.linspace(0, len(self.inside), blocks + 1).astype(int)
+        return np.array(
+            [
+                [np.count_nonzero(flags[edges[n] : edges[n + 1]]) for n in range(blocks)]
+                for flags in (paired, starts, ends, starts & ends)
+            ],
+            float,
+        )
+
+    def correlation(self, lag: int) -> float:
+        return float(correlation_of(self.tallies(lag))[0])
+
+    def lag_under(self, level: float) -> int | None:
+        most = longest_lag(self.timeline) * 3 // 4
+        return first_lag(lambda lag: self.correlation(lag) < level, most)
+
+
+def correlation_of(tallies: Floats) -> Floats:
+    """Pearson's correlation from each column of `Indicator.tallies`; NaN where it has none."""
+    pairs, starts, ends, both = tallies
+    spread = np.sqrt(starts * (pairs - starts) * ends * (pairs - ends))
+    unknown = np.full(len(pairs), np.nan)
+    return np.asarray(np.divide(pairs * both - starts * ends, spread, unknown, where=spread > 0))
+
+
+def objection(state: Ints, core: Ints, timeline: Timeline, sets: int) -> str:
+    """Why these labels are not states that have lifetimes; empty if they are."""
+    exits = visits(core, timeline).exits(sets)
+    if exits.min() < LEAST_EXITS:
+        return f"one of them is left fewer than {LEAST_EXITS} times"
+    pairs = np.count_nonzero(timeline.paired(1))
+    indicators = [Indicator(state == n, timeline) for n in range(1 if sets == 2 else sets)]
+    if not all(indicator.correlation(1) > 4 / np.sqrt(pairs) for indicator in indicators):
+        return "the labels persist no longer than those of shuffled rows"
+    if all(_revives(each, pairs / count) for each, count in zip(indicators, exits, strict=False)):
+        return "they alternate like clockwork, as the parts of one cycle do"
+    return ""
+
+
+def _revives(indicator: Indicator, round_trip: float) -> bool:
+    """Whether the autocorrelation, having faded, comes back within a few round trips."""
+    stride = max(int(round_trip / POINTS_PER_ROUND), 1)
+    rows = np.arange(0, min(len(indicator.inside), stride * MOST_POINTS), stride)
+    rows += min(int(indicator.timeline.present.argmax()), len(indicator.inside) - 1 - rows[-1])
+    thinned = Indicator(indicator.inside[rows], indicator.timeline.take(rows, stride))
+    most = min(int(ROUNDS * round_trip / stride), longest_lag(thinned.timeline) // 2)
+    # Steps of a sixteenth of a round trip cannot miss a revival's peak.
+    lags = range(1, most + 1, max(int(round_trip / stride / 16), 1))
+    curve = np.array([thinned.correlation(lag) for lag in lags])
+    return bool((np.logical_or.accumulate(curve < FADED) & (curve > REVIVED)).any())
