@@ -68,7 +68,7 @@ class Verdict:
 def crosschecked(plane: Track, evidence: Evidence, timeline: Timeline) -> Verdict:
     """Keep the plane's angle, take the phase of the rotating eigenfunction, or trust neither."""
     rotations = _fundamentals(evidence.peaks)
-    if any(_turns_at(plane, peak, closely=True) for peak in rotations):
+    if plane.shape == "ring" and any(_turns_at(plane, peak, closely=True) for peak in rotations):
         return Verdict(plane, confirmed=True)
     operator = evidence.koopman()
     phase = None
@@ -114,7 +114,8 @@ def _turns_at(track: Track, peak: Peak, *, closely: bool = False) -> bool:
         return False
     gap, frequency = abs(track.speed - peak.angular_frequency), peak.angular_frequency
     # Diffusion spreads a ring's power over ω₀ ± D / 2, and the tallest spike is anywhere in there.
-    blur = track.speed_error**2 * track.step_count * track.whole.dt / 8 if track.hollow else 0.0
+    blur = track.speed_error**2 * track.step_count * track.whole.dt / 8
+    blur *= track.shape != "cloud"
     if closely:
         sharp = track.speed_error <= max(peak.half_width / 2, PRECISE * frequency)
         return sharp and gap <= min(max(peak.half_width / 2, blur), LOOSEST * frequency / 2)
@@ -122,6 +123,10 @@ def _turns_at(track: Track, peak: Peak, *, closely: bool = False) -> bool:
 
 
 def _as_good(plane: Track, phase: Track) -> bool:
-    """Whether the plane's angle runs as fast as the phase, and about as steadily."""
-    slack = 2 * max(phase.speed_error, PRECISE / 4 * phase.speed)
-    return max(abs(plane.speed - phase.speed), plane.speed_error) <= slack
+    """Whether the plane is as much a ring as the eigenfunction, and turns as fast and steadily."""
+    if (plane.shape == "cloud") != (phase.shape == "cloud"):
+        return phase.shape == "cloud"
+    # The same motion, seen in fewer rows, has a wider interval.
+    error = phase.speed_error * np.sqrt(max(phase.step_count / plane.step_count, 1))
+    slack = max(2 * error, PRECISE / 2 * phase.speed)
+    return bool(max(abs(plane.speed - phase.speed), plane.speed_error) <= slack)

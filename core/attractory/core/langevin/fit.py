@@ -95,11 +95,11 @@ def _fit_curve(moved: Displacements) -> Fit:
     near = _weighted_as_line(moved.at(_window(moved, 1 / _crossover(moved), hidden)))
     curve, _ = near.best()
     if near.misfit(near.line()[0]) - near.misfit(curve) < CLEAR_BEND:
-        return _straight(moved, near)
+        return _straight(moved, near.moved.lags[0])
     near, curve, inside = _settled(moved, curve, hidden)
     t = near.moved.lags
     if not inside and curve.damping * t[0] > 1:
-        return _straight(moved, _weighted_as_line(near.moved.at(slice(1, None))))
+        return _straight(moved, t[1])
     if curve.diffusion <= 0 or (curve.bend < 0 and not inside):
         return _from_longest_lags(moved)
     # One Gauss-Newton step from the whole record's fit gives each replica's D and log γ.
@@ -195,7 +195,11 @@ def _weighted_as_line(near: Displacements) -> Weighted:
     return weighted(near, weighted(near).line()[0])
 
 
-def _straight(moved: Displacements, near: Weighted) -> Fit:
+def _straight(moved: Displacements, first: int) -> Fit:
+    """Noise can hide a short bend, so the line starts later, as far as the record affords."""
+    start = np.searchsorted(moved.lags, max(first, np.cbrt(moved.pairs[0]) / 4))
+    start = max(min(start, len(moved.lags) - LEAST_LAGS), 0)
+    near = _weighted_as_line(moved.at(slice(start, start + USUAL_LAGS)))
     line, diffusions = near.line()
     if _levels_off(moved, near.moved.lags[-1], line):
         return _from_longest_lags(moved)

@@ -72,7 +72,7 @@ def langevin(
         angle_valid=track.valid,
         warnings=track.warnings + ((verdict.replaced,) if verdict.replaced else ()),
     )
-    shapeless = None if track.hollow or verdict.confirmed else NO_RING
+    shapeless = None if track.shape == "ring" or verdict.confirmed else NO_RING
     if objection := verdict.objection or track.objection or shapeless:
         return replace(followed, warnings=(*followed.warnings, objection))
     progress.report(0.7, "Fitting the Langevin model")
@@ -119,7 +119,7 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
 
     moved, fit = fit_within(track.spans, None if steady else track.moved)
     ungated = fit if track.gated is track.whole else fit_within(track.whole.spans())[1]
-    if not track.hollow:
+    if track.shape == "cloud":
         fit = ungated = Fit(memory=fit.memory, warnings=(DRIFT_ALONE,))
     # The jackknife needs blocks that are much longer than the speed's memory.
     blocks = int(track.step_count / (MEMORIES_IN_A_BLOCK * max(fit.memory, 0.1)))

@@ -1,6 +1,7 @@
 """The angle and the radius of a ring in a plane."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,27 +11,28 @@ from attractory.core.timeline import Timeline
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.states import two_states
 
+# A ring thins out towards its centre. A halo lies round a dense core, with no gap between them.
+type Shape = Literal["ring", "halo", "cloud"]
+
 GATE = 0.5
 SHELLS = np.array([0.4, 0.6, 0.85, 1.15])
 HOLLOW = 0.6
 FLAT = 1e-6
 # The 90% quantile of the radius over its median; a Gaussian cloud has 1.8.
 CROWDED = 2.3
+BEYOND_CORE, CLEAR_OF_CORE = 0.4, 3.0
 LOPSIDED = 0.7
 SECTORS, DIRECTIONS = 16, 256
 
 
 @dataclass(frozen=True)
 class Polar:
-    """`valid` rows are far enough out for their angle to mean something.
-
-    `hollow` says whether the rows thin out towards the gate, as a ring's do and a cloud's do not.
-    """
+    """`valid` rows are far enough out for their angle to mean something."""
 
     angle: Floats
     radius: Floats
     valid: Bools
-    hollow: bool
+    shape: Shape
 
 
 def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
@@ -41,21 +43,25 @@ def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
     middle = np.median(sample, axis=0)
     half, most = np.quantile(np.hypot(*((sample - middle) @ rounding).T), [0.5, 0.9])
     if crowded := most > CROWDED * half:
-        # A state that holds most rows need not be central, so the plain radius may not show it.
+        # A core that holds most rows need not be central, so the plain radius may not show it.
         angle, radius = _about(plane, middle, rounding)
-        states = two_states(radius / _rim(angle, radius, some, 0.97), timeline).state
-    elif states is None:
-        states = two_states(plane, timeline).state
-    if nested := _core_and_ring(sample @ rounding, states[some]):
+        height = radius / _rim(angle, radius, some, 0.97)
+        labels = (height[some] > BEYOND_CORE).view(np.int8)
+    else:
+        labels = (two_states(plane, timeline).state if states is None else states)[some]
+    if nested := _core_and_ring(sample @ rounding, labels):
         core, ring = nested
         angle, radius = _about(plane, np.median(sample[core], axis=0), _frame(sample[ring])[1])
-        valid = radius > GATE * _rim(angle, radius, some[ring], 0.5)
-        return Polar(angle, radius, valid & timeline.present, hollow=True)
+        gate = GATE * _rim(angle, radius, some[ring], 0.5)
+        if crowded:
+            gate = np.maximum(gate, CLEAR_OF_CORE * np.median(radius[some[core]]))
+        shape: Shape = "halo" if crowded and two_states(height, timeline).count < 2 else "ring"
+        return Polar(angle, radius, (radius > gate) & timeline.present, shape)
     angle, radius = _about(plane, centre, rounding)
     usual = np.median(radius[some])
     inner, _, rim = np.histogram(radius[some], SHELLS * usual)[0] / np.diff(SHELLS**2)
-    hollow = bool(inner < HOLLOW * rim and not crowded)
-    return Polar(angle, radius, (radius > GATE * usual) & timeline.present, hollow)
+    shape = "ring" if inner < HOLLOW * rim and not crowded else "cloud"
+    return Polar(angle, radius, (radius > GATE * usual) & timeline.present, shape)
 
 
 def _about(plane: Floats, centre: Floats, rounding: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.jackknife import half_width
 from attractory.core.langevin.angle import column_angle, sampled_steps, untraceable, unwrap
 from attractory.core.langevin.displacement import Displacements, displacements
-from attractory.core.langevin.plane import polar
+from attractory.core.langevin.plane import Shape, polar
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
@@ -31,7 +31,7 @@ class Track:
     whole: Timeline
     gated: Timeline
     warnings: tuple[Caveat, ...]
-    hollow: bool = True
+    shape: Shape = "ring"
 
     @cached_property
     def spans(self) -> Ints:
@@ -79,7 +79,7 @@ def follow_column(column: Floats, timeline: Timeline, valid: Bools | None) -> Tr
 def follow_plane(plane: Floats, timeline: Timeline, states: Ints | None) -> Track:
     ring = polar(plane, timeline, states)
     track = _track(unwrap(ring.angle, timeline), ring.valid, ring.radius, timeline)
-    return replace(track, hollow=ring.hollow)
+    return replace(track, shape=ring.shape)
 
 
 def _track(angle: Floats, valid: Bools | None, radius: Floats | None, timeline: Timeline) -> Track:
