@@ -256,3 +256,20 @@ def test_a_basis_refuses_other_columns_and_settings():
         diffusion_map(circle(50), basis=basis)
     with pytest.raises(InputError, match="fixes epsilon"):
         diffusion_map(oval(50), basis=basis, epsilon=7.0)
+
+
+@pytest.mark.parametrize("noise", [0.0, 1e-4])
+def test_a_record_that_rings_down_and_rests_is_one_piece(noise):
+    step = np.arange(2_000)
+    rows = np.exp(-step / 60)[:, None] * np.column_stack([np.cos(0.3 * step), np.sin(0.3 * step)])
+    found = diffusion_map(rows + noise * np.random.default_rng(0).standard_normal(rows.shape))
+    assert len(found.pieces) == 1
+    assert found.pieces[0] > 1_950
+    assert found.eigenvalues[1] < 0.999
+
+
+def test_exact_on_a_record_of_a_few_repeated_levels():
+    random = np.random.default_rng(0)
+    rows = random.standard_normal((14, 1))[random.integers(0, 14, 500)]
+    found = diffusion_map(rows, epsilon=75.0, exact=True, landmarks=60)
+    assert found.eigenvalues == pytest.approx(reference(rows, 75.0).values[:13], abs=1e-10)

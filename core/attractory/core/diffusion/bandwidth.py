@@ -17,6 +17,7 @@ GROWTH = np.sqrt(2)
 SEARCH_POINTS = 1_000
 SEARCH_TOLERANCE = 1e-2
 PROBES = 250
+LONG_STRIDE = 0.99
 STEPS_PER_OCTAVE = 8
 
 
@@ -24,13 +25,15 @@ def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> flo
     """The first ε, in steps of √2, at which the walk is in one piece and no few points lead it.
 
     That is: 1 − Λ_2 ≥ 1e-3, and Ξ_2 and Ξ_3 have a kurtosis under 10. The steps run from the
-    median squared distance to the 4th neighbour up to 4 times the median squared distance. A
-    subset of the `distinct` landmarks, which are given in order of time, takes most of them.
+    median squared distance to the 4th neighbour up to 4 times the median squared distance. Where
+    a record mostly rests, that says nothing of its motion, so they may also go on to the size of
+    its long strides. A subset of the `distinct` landmarks, given in order of time, takes most.
     """
     everyone = landmarks.subset(np.sort(distinct))
     probes = distinct[spread_out(len(distinct), PROBES)]
     squared = np.sort(landmarks.rows_of(probes)[:, distinct], axis=1)[:, 1:]
-    ceiling = 4 * float(np.median(squared))
+    strides = landmarks.squared[*np.sort([distinct[:-1], distinct[1:]], axis=0)]
+    ceiling = 4 * float(max(np.median(squared), np.quantile(strides, LONG_STRIDE, method="lower")))
     neighbour = float(np.median(squared[:, min(NEIGHBOUR, squared.shape[1]) - 1]))
     epsilon = max(neighbour, 1e-8 * ceiling)
     if len(distinct) > 2 * SEARCH_POINTS:

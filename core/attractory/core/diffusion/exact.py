@@ -7,13 +7,14 @@ import numpy as np
 from attractory.core import progress
 from attractory.core.arrays import Floats, with_fixed_signs
 from attractory.core.diffusion.cloud import Cloud
-from attractory.core.diffusion.krylov import Operator, Ritz, refinements
+from attractory.core.diffusion.krylov import Operator, Ritz, orthonormal, refinements
 from attractory.core.diffusion.nystrom import LowRankKernel
-from attractory.core.diffusion.spectrum import LEAST_EIGENVALUE, ROUNDING, Spectrum
+from attractory.core.diffusion.spectrum import LEAST_EIGENVALUE, Spectrum
 from attractory.core.diffusion.tiles import Line, Tiles
 from attractory.core.threads import blocks, in_parallel, thread_count
 
 RESIDUAL = 1e-4
+LEAST_RESIDUAL = {np.float32: 2e-6, np.float64: 1e-12}
 # With the degree and one probe, the usual 12 coordinates make a block of 16.
 SPARE_COORDINATES = 2
 MOST_PASSES = 300
@@ -52,7 +53,7 @@ def solve_exactly(cloud: Cloud, coarse: Spectrum, alpha: float, count: int) -> S
     products = chain[Operator]([remembered], repeat(times))
     steps = refinements(lambda block: next(products)(block), root * guesses, unit_root[:, 0])
     for ritz in islice(steps, MOST_PASSES):
-        if _settled(ritz, count, 4 * ROUNDING[coarse.precision]):
+        if _settled(ritz, count, LEAST_RESIDUAL[coarse.precision]):
             break
     return Spectrum(
         cloud[rows.order],
@@ -73,10 +74,10 @@ def _guesses(
     # Far from the landmarks the low-rank degree fails, and w² q, right for an even density, serves.
     root = np.sqrt(weights * np.where((unseen < 0.5) & (pulled > 0), pulled, weights * density))
     tolerance = float(_wanted(coarse.values[:count]).min()) / 4
-    guesses = kernel.eigenvectors((weights / root)[:, 0], count, tolerance) / root
+    vectors = kernel.eigenvectors((weights / root)[:, 0], count, tolerance)
     probe = np.square(unseen) * np.random.default_rng(0).standard_normal(unseen.shape)
-    guesses = np.hstack([guesses, probe])
-    return np.asarray(guesses / np.maximum(np.abs(guesses).max(axis=0), np.finfo(float).tiny))
+    root /= np.linalg.norm(root)
+    return np.asarray(orthonormal(np.hstack([vectors, root * probe]), root) / root)
 
 
 def _wanted(values: Floats) -> Floats:

@@ -59,11 +59,11 @@ def refinements(operator: Operator, start: Floats, known: Floats) -> Iterator[Ri
 
 def orthonormal(block: Floats, against: Floats) -> Floats:
     """An orthonormal basis of what the block adds to the orthonormal columns `against`."""
-    for _ in range(2):
+    lengths = np.sqrt(np.einsum("ij,ij->j", block, block))
+    block = block / np.maximum(lengths, np.finfo(float).tiny)
+    # What the second round still shrinks was only the rounding of the first.
+    for least in (1e-13, 0.25):
         block = block - against @ (against.T @ block)
-        gram = block.T @ block
-        scale = 1 / np.sqrt(np.maximum(gram.diagonal(), np.finfo(float).tiny))
-        sizes, turns = np.linalg.eigh(gram * scale * scale[:, None])
-        independent = sizes > 1e-13
-        block = block @ (scale[:, None] * turns[:, independent] / np.sqrt(sizes[independent]))
+        sizes, turns = np.linalg.eigh(block.T @ block)
+        block = block @ (turns[:, sizes > least] / np.sqrt(sizes[sizes > least]))
     return block

@@ -19,6 +19,7 @@ from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.result import DiffusionMap, Frame
 from attractory.core.diffusion.sensors import sensor_faults
 from attractory.core.diffusion.settings import (
+    EPSILON_RANGE,
     LANDMARKS,
     EpsilonRule,
     check_epsilon,
@@ -80,6 +81,7 @@ def diffusion_map(
         progress.report(0.03, "Choosing ε")
         connected = epsilon_rule == "connected"
         epsilon = connected_epsilon(chosen, distinct, alpha) if connected else curve.steepest
+        epsilon = max(epsilon, curve.largest_squared / EPSILON_RANGE)
     check_epsilon(epsilon, curve.largest_squared)
 
     progress.report(0.1, "Solving on the landmarks")
