@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from attractory.core.indexing import scattered
 from attractory.core.overlap.centres import MOST_STEPS, Centres, membership, settled
 from attractory.core.overlap.mixtures import mix_fields
 from attractory.core.overlap.pool import Allocate, Pool
-from attractory.core.overlap.principal import gram
+from attractory.core.overlap.rests import RestProducts
+from attractory.core.overlap.sketch import Sketch
+from attractory.core.overlap.tiles import PIECE, Tile
 from attractory.core.threads import blocks, in_parallel
 
 # With more snapshots than this, the restarts run on a sample, and the best then settles on all.
@@ -83,21 +86,34 @@ def _best_restart(pool: Pool, count: int, restarts: int, seed: int) -> Ints:
     if pool.width <= WIDEST_ON_POINTS:
         restart = partial(restart_on_points, pool.load())
     else:
-        with progress.portion(0, 0.4):
-            restart = partial(restart_on_table, _distance_table(pool))
-    with progress.portion(0.4, 1):
+        progress.report(0, "Multiplying snapshots")
+        restart = partial(restart_on_table, _distance_table(pool))
+    with progress.portion(0.25, 1):
         found = in_parallel(best_of, blocks(restarts, RESTARTS_AT_ONCE), "Restarting k-means")
     return min(found, key=lambda best: best[0])[1]
 
 
 def _distance_table(pool: Pool) -> Floats:
-    """Every d², up to one factor. Unlike products, these lose nothing that matters in float32."""
-    products = gram(pool)
-    squares = products.diagonal().copy()
-    table = np.empty(products.shape, np.float32)
-    for rows in blocks(len(pool), 64):
-        whole = squares[rows, None] + squares - 2 * products[rows]
-        table[rows] = np.maximum(whole, 0) / (squares.max() or 1)
+    """Every d², up to one factor, and close enough to choose where the exact steps start."""
+    sketch, pieces = Sketch.of(pool), blocks(len(pool), PIECE)
+    tiles = [Tile(0, a, 0, b, -PIECE) for a, b in combinations_with_replacement(pieces, 2)]
+    sizes = [(tile.a.stop - tile.a.start, tile.b.stop - tile.b.start) for tile in tiles]
+    wanted = [
+        np.triu(np.ones(size, bool), 0 if tile.a == tile.b else -PIECE)
+        for tile, size in zip(tiles, sizes, strict=True)
+    ]
+    rests, squares = RestProducts(pool, sketch, tiles, wanted), sketch.squares
+    table = np.empty((len(pool), len(pool)), np.float32)
+
+    def fill(number: int) -> None:
+        a, b = tiles[number].a, tiles[number].b
+        found = squares[a, None] + squares[b] - 2 * rests.bounds(number).products
+        if a == b:
+            found = np.triu(found, 1) + np.triu(found, 1).T
+        table[a, b] = np.maximum(found, 0) / (squares.max() or 1)
+        table[b, a] = table[a, b].T
+
+    in_parallel(fill, range(len(tiles)))
     return table
 
 

@@ -56,7 +56,7 @@ def principal_axes(pool: Pool, rank: int | None, tolerance: float = 1e-7) -> Pri
     return found
 
 
-def gram(pool: Pool) -> Floats:
+def _gram(pool: Pool) -> Floats:
     """The matrix of (x_i − x̄)·(x_j − x̄)."""
 
     def add_lower(points: Floats, strip: slice) -> None:
@@ -93,7 +93,7 @@ def _leading(matrix: Floats, rank: int | None) -> tuple[Floats, Floats]:
 def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
     """Sirovich's method of snapshots."""
     with progress.portion(0, 0.5):
-        products = gram(pool)
+        products = _gram(pool)
     progress.report(0.5, STAGE)
     values, vectors = _leading(products, min(rank or len(pool), len(pool) - 1))
     vectors *= np.sqrt(values)

@@ -11,7 +11,7 @@ from numba import njit
 from attractory.core.arrays import Floats
 from attractory.core.overlap.kernels import NO_NAN
 
-LEAF = 48
+LEAF = 64
 
 
 @njit(cache=True, nogil=True)
@@ -40,16 +40,13 @@ def _split(points: Floats, axis: int, middle: int) -> None:
 def build(points: Floats) -> tuple[Floats, Floats]:
     """The leaves (leaves × axes × places) and boxes (nodes × 2 × axes). Reorders the points."""
     rows, axes = points.shape
-    count = 1
-    while count * LEAF < rows:
-        count *= 2
-    places = (rows + 8 * count - 1) // (8 * count) * 8
-    leaves, boxes = np.empty((count, axes, places)), np.empty((2 * count, 2, axes))
-    level = 1
+    count = (rows + LEAF - 1) // LEAF
+    leaves, boxes = np.empty((count, axes, LEAF)), np.empty((2 * count, 2, axes))
+    sizes, starts = np.full(2 * count, LEAF), np.zeros(2 * count, np.int64)
+    for node in range(count - 1, 0, -1):
+        sizes[node] = sizes[2 * node] + sizes[2 * node + 1]
     for node in range(1, 2 * count):
-        if node == 2 * level:
-            level = node
-        start, end = (node - level) * rows // level, (node - level + 1) * rows // level
+        start, end = starts[node], min(starts[node] + sizes[node], rows)
         low, high = boxes[node, 0], boxes[node, 1]
         for n in range(axes):
             low[n] = high[n] = points[start, n]
@@ -61,11 +58,11 @@ def build(points: Floats) -> tuple[Floats, Floats]:
             for n in range(axes - 1):
                 if high[n] - low[n] > high[widest] - low[widest]:
                     widest = n
-            middle = (2 * (node - level) + 1) * rows // (2 * level)
-            _split(points[start:end], widest, middle - start)
+            starts[2 * node], starts[2 * node + 1] = start, start + sizes[2 * node]
+            _split(points[start:end], widest, sizes[2 * node])
         else:
             # Spare places repeat the last point, which changes no answer.
-            for place in range(places):
+            for place in range(LEAF):
                 for n in range(axes):
                     leaves[node - count, n, place] = points[min(start + place, end - 1), n]
     return leaves, boxes
@@ -74,8 +71,8 @@ def build(points: Floats) -> tuple[Floats, Floats]:
 @njit(cache=True, nogil=True, fastmath=NO_NAN)
 def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest: Floats) -> None:
     """Set `nearest`, by row number, to each query's least d² among rows over `window` away."""
-    width, places = queries.shape[1] - 1, queries.shape[2]
-    best, gaps, squares = np.empty(places), np.empty(places), np.empty(leaves.shape[2])
+    width = queries.shape[1] - 1
+    best, gaps, squares = np.empty(LEAF), np.empty(LEAF), np.empty(LEAF)
     stack = np.empty(128, np.int64)
     for packet in queries:
         best[:] = np.inf
@@ -84,22 +81,22 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest:
             depth -= 1
             node = stack[depth]
             first, last = boxes[node, 0, width], boxes[node, 1, width]
-            for q in range(places):
+            for q in range(LEAF):
                 row = packet[width, q]
                 gaps[q] = 0.0 if (row - first > window) | (last - row > window) else np.inf
             for n in range(width):
                 low, high = boxes[node, 0, n], boxes[node, 1, n]
-                for q in range(places):
+                for q in range(LEAF):
                     gaps[q] += (packet[n, q] - min(max(packet[n, q], low), high)) ** 2
             hopeful = 0
-            for q in range(places):
+            for q in range(LEAF):
                 hopeful += gaps[q] < best[q]
             if not hopeful:
                 continue
             if node < len(leaves):
                 lean = 0.0
                 for n in range(width):
-                    x = packet[n, places // 2]
+                    x = packet[n, LEAF // 2]
                     lean += (x - min(max(x, boxes[2 * node, 0, n]), boxes[2 * node, 1, n])) ** 2
                     lean -= (
                         x - min(max(x, boxes[2 * node + 1, 0, n]), boxes[2 * node + 1, 1, n])
@@ -109,18 +106,18 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest:
                 depth += 2
                 continue
             leaf = node - len(leaves)
-            for q in range(places):
+            for q in range(LEAF):
                 if gaps[q] >= best[q]:
                     continue
                 row, least = packet[width, q], best[q]
-                for p in range(len(squares)):
+                for p in range(LEAF):
                     squares[p] = 0.0 if abs(leaves[leaf, width, p] - row) > window else np.inf
                 for n in range(width):
                     x = packet[n, q]
-                    for p in range(len(squares)):
+                    for p in range(LEAF):
                         squares[p] += (leaves[leaf, n, p] - x) ** 2
-                for p in range(len(squares)):
+                for p in range(LEAF):
                     least = np.fmin(least, squares[p])
                 best[q] = least
-        for q in range(places):
+        for q in range(LEAF):
             nearest[int(packet[width, q])] = best[q]
