@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import httpx2
 import numpy as np
+import psutil
 
 from tests.support.services import eventually, free_port
 
@@ -130,3 +132,15 @@ class Deployment:
 def expect(status, reply):
     assert reply.status_code == status, reply.text
     return reply.json()
+
+
+def job_children(lab):
+    """The processes that compute this deployment's jobs."""
+    found = []
+    for process in lab.processes:
+        if process.poll() is None:
+            for child in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    if child.cmdline()[-2:] == ["attractory.worker.child", "jobs"]:
+                        found.append(child)
+    return found

@@ -14,6 +14,7 @@ CONDA_PACKAGES = {
     "postgres": "postgresql",
     "redis-server": "redis-server",
     "weed": "seaweedfs",
+    "octave": "octave",
     "docker-compose": "docker-compose",
 }
 IS_ROOT = os.geteuid() == 0

@@ -9,6 +9,7 @@ import time
 import uuid
 from pathlib import Path
 
+import httpx2
 import psycopg
 import redis
 
@@ -113,3 +114,46 @@ class Redis(Server):
         options = ["--port", self.port, "--bind", "127.0.0.1", "--save", ""]
         self.process = self.spawn(program("redis-server"), *options)
         eventually(self.client.ping, tolerating=redis.RedisError)
+
+
+class Bucket(Server):
+    """SeaweedFS, an S3-compatible server, with one bucket."""
+
+    stop_signal = signal.SIGKILL
+    url = "s3://lab/attractory"
+
+    @property
+    def endpoint(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def environment(self):
+        return {
+            "AWS_ENDPOINT_URL": self.endpoint,
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_ACCESS_KEY_ID": "key-of-the-tests",
+            "AWS_SECRET_ACCESS_KEY": "secret-of-the-tests",
+            "AWS_REGION": "us-east-1",
+        }
+
+    def start(self):
+        ports = [
+            f"{part}.port{kind}" for part in ("master", "volume", "filer") for kind in ("", ".grpc")
+        ]
+        options = [f"-{name}={free_port()}" for name in (*ports, "s3.port.grpc")]
+        options += ["-ip=127.0.0.1", "-dir=.", "-s3", f"-s3.port={self.port}", "-s3.port.iceberg=0"]
+        options += [
+            "-master.telemetry=false",
+            "-master.volumeSizeLimitMB=64",
+            "-master.raftHashicorp",
+        ]
+        self.process = self.spawn(program("weed"), "server", *options)
+        address = self.endpoint
+
+        def takes_objects():
+            httpx2.put(f"{address}/lab", trust_env=False)
+            return httpx2.put(
+                f"{address}/lab/probe", content=b"1" * 5000, trust_env=False
+            ).is_success
+
+        eventually(takes_objects, 120, tolerating=httpx2.TransportError)

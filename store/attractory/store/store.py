@@ -1,5 +1,6 @@
 """The database and the storage that belong together."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -55,6 +56,9 @@ class Store:
 def _storage(settings: Settings) -> Storage:
     url = settings.storage_url or str(settings.home / "files")
     if url.startswith("s3://"):
+        # Without keys the library would go and ask a cloud's metadata service for some.
+        if not (os.environ.get("AWS_ACCESS_KEY_ID") and os.environ.get("AWS_SECRET_ACCESS_KEY")):
+            raise SetupError("S3 storage needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
         return BucketStorage(url, settings.home / "cache", int(settings.cache_gb * GIGABYTE))
     if url.startswith("file://"):
         return FolderStorage(Path.from_uri(url))

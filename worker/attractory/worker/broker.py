@@ -86,15 +86,14 @@ def work(settings: Settings) -> None:
     # The pool sees this pipe close when the main process shuts down, and also when it is killed.
     main_gone, main_alive = os.pipe()
     lifeline = os.fdopen(main_alive, "wb")
-    main_pid = os.getpid()
     runners: list[Runner] = []
     keepers: list[threading.Thread] = []
 
     def keep_running(store: Store, runner: Runner) -> None:
         with sweeping(store), runner:
             os.read(main_gone, 1)
-        if os.getppid() != main_pid:
-            os._exit(1)
+        # Left to Celery, it would wait 30 s for the main process to take its last task's result.
+        os._exit(0)
 
     def start_runner(**_: Any) -> None:
         lifeline.close()
