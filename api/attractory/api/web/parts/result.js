@@ -1,0 +1,108 @@
+// A finished result: findings, warnings, values, views, figures, downloads and provenance.
+
+import { get, linkTo } from "../lib/api.js";
+import { card, fill, folded, h, problem, table, warnings } from "../lib/dom.js";
+import { count, label } from "../lib/format.js";
+import { comparisonView } from "../views/comparison.js";
+import { embeddingView } from "../views/embedding.js";
+import { copyButton } from "./actions.js";
+
+const EXPORTS = { nc: "NetCDF", mat: "MATLAB", npz: "NumPy" };
+
+export async function resultSections(result, signal) {
+  const outline = await get(`v1/page/jobs/${result.job}/outline`, { signal });
+  const { findings } = outline;
+  return [
+    findings.length > 0 &&
+      card(
+        "Findings",
+        h(
+          "ul.findings",
+          findings.map((text) => h("li", text)),
+        ),
+      ),
+    outline.warnings.length > 0 && card("Warnings", warnings(outline.warnings)),
+    card(
+      "Key values",
+      outline.key_tables.map(valueTable),
+      outline.all_tables.length > 0 && folded("All values", outline.all_tables.map(valueTable)),
+    ),
+    result.analysis === "mao" ? comparisonView(result, signal) : embeddingView(result, signal),
+    result.analysis === "sweep" && points(result.values),
+    figures(result.job, outline.captions),
+    downloads(result),
+    provenance(result, outline),
+  ];
+}
+
+const valueTable = (values) =>
+  table(values, values.headings.at(-1) === "Meaning" ? "values" : "numbers");
+
+function points({ x, jobs, errors, headings }) {
+  const links = jobs.map((id, point) =>
+    h("a.chip", { href: linkTo(id) }, `${headings[0]} = ${x[point]}`, errors[point] && " (failed)"),
+  );
+  return card("Each point's own result", h("div.chips", links));
+}
+
+function figures(job, captions) {
+  const all = Object.entries(captions).map(([name, caption]) => {
+    const path = `v1/jobs/${job}/figures/${name}`;
+    const picture = h("a", { href: `${path}.png`, target: "_blank" });
+    const onerror = () => fill(picture, problem(new Error("This figure could not be drawn.")));
+    const saved = (format) =>
+      h("a", { href: `${path}.${format}`, download: "" }, format.toUpperCase());
+    return h(
+      "figure",
+      fill(picture, h("img", { loading: "lazy", alt: caption, src: `${path}.png`, onerror })),
+      h("figcaption", caption, h("span.formats", ["png", "svg", "pdf"].map(saved))),
+    );
+  });
+  return all.length > 0 && card("Figures", h("div.figures", all));
+}
+
+function downloads({ job, arrays }) {
+  const saved = (path, text, kind = "a") =>
+    h(kind, { href: `v1/jobs/${job}/${path}`, download: "" }, text);
+  const rows = arrays.map(({ name, shape, unit, description }) => [
+    label(name, unit),
+    shape.map(count).join(" × "),
+    description,
+    h(
+      "span.formats",
+      ["csv", "npy"].map((format) => saved(`arrays/${name}.${format}`, format.toUpperCase())),
+    ),
+  ]);
+  return card(
+    "Downloads",
+    h(
+      "div.actions",
+      Object.entries(EXPORTS).map(([format, name]) =>
+        saved(`result.${format}`, `${name} (.${format})`, "a.button"),
+      ),
+      h("span.muted", "Each holds all values, arrays and provenance."),
+    ),
+    rows.length > 0 &&
+      folded("Single arrays", table({ headings: ["Array", "Shape", "Meaning", "As"], rows })),
+  );
+}
+
+function provenance(result, outline) {
+  const isId = (cell) => /^(ds|job)_[\w.]+$/.test(cell) && cell !== result.job;
+  const linked = ([name, ...cells]) => [
+    name,
+    ...cells.map((cell) => (isId(cell) ? h("a", { href: linkTo(cell) }, cell) : cell)),
+  ];
+  return card(
+    "Provenance",
+    h("p", outline.method),
+    outline.provenance.map((part) => table({ ...part, rows: part.rows.map(linked) }, "record")),
+    h("h3", "The request that repeats it"),
+    h("pre", outline.request),
+    h(
+      "div.actions",
+      copyButton("Copy request", outline.request),
+      copyButton("Copy method", outline.method),
+    ),
+  );
+}

@@ -1,0 +1,190 @@
+"""A result's values as tables of text, rounded and with their units."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from attractory.analyses.catalog import analyses
+from attractory.analyses.drawing import label
+from attractory.core.explore.phrases import quantity, with_interval
+from attractory.core.results import Estimate, Value
+from attractory.core.wording import listed
+from attractory.formats.descriptions import described_values, filled_unit
+
+MOST_ROWS = 50
+MOST_COLUMNS = 50
+KEY_ROWS = 10
+MOST_LISTED = 16
+MOST_SWEPT = 9
+HEADINGS = ("Quantity", "Value", "Meaning")
+NOT_FOUND = "not found"
+# Shown elsewhere, or of use only to programs.
+LEFT_OUT = {"findings", "fingerprints", "labels"}
+SPELLINGS = {"dmd": "DMD", "mao": "MAO", "pod": "POD", "koopman": "Koopman", "shannon": "Shannon"}
+# Each dimension that labels a matrix, and the number of its first entry.
+FIRST_NUMBER = {"centroid": 0}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of each row names it."""
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: tuple[str, ...]
+    about: Value
+    held: Any
+    unit: str
+
+    @property
+    def estimated(self) -> bool:
+        return _is_estimate(self._first)
+
+    @property
+    def tabular(self) -> bool:
+        return isinstance(self._first, dict | list) and not self.estimated
+
+    @property
+    def _first(self) -> Any:
+        return self.held[0] if isinstance(self.held, list) and self.held else self.held
+
+
+def key_tables(result: dict[str, Any]) -> list[Table]:
+    """What a paper would quote: estimates, times and rates, and the result's own first table."""
+    if result["analysis"] == "sweep":
+        return [_sweep_table(result["values"])]
+    entries = list(_entries(result))
+    own = [entry for entry in entries if len(entry.path) == 1]
+    quoted = [e for e in entries if (e.estimated and len(e.path) <= 2) or (e.unit and e in own)]
+    first = [_table(entry, result, KEY_ROWS) for entry in own if entry.tabular][:1]
+    if not quoted and not first:
+        quoted = own
+    note = "Intervals are 95%." if any(entry.estimated for entry in quoted) else ""
+    return [Table("", HEADINGS, _rows(quoted), note)] * bool(quoted) + first
+
+
+def all_tables(result: dict[str, Any]) -> list[Table]:
+    if result["analysis"] == "sweep":
+        return []
+    parts: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in _entries(result):
+        parts.setdefault(entry.path[:-1], []).append(entry)
+    tables = []
+    for part, entries in parts.items():
+        plain = [entry for entry in entries if not entry.tabular]
+        tables += [Table(titled(*part), HEADINGS, _rows(plain, len(part)))] * bool(plain)
+        tables += [_table(entry, result, MOST_ROWS) for entry in entries if entry.tabular]
+    return tables
+
+
+def titled(*names: str) -> str:
+    """Such as "Transition matrix: lifetimes"."""
+    spaced = (name.replace("_", " ").replace("-", " ").split() for name in names)
+    text = ": ".join(" ".join(SPELLINGS.get(word, word) for word in words) for words in spaced)
+    return text[:1].upper() + text[1:]
+
+
+def _entries(result: dict[str, Any]) -> Iterator[Entry]:
+    described = described_values(analyses()[result["analysis"]].result)
+    containers = {path[:-1] for path in described}
+    for path, about in described.items():
+        holder = result["values"]
+        for name in path[:-1]:
+            holder = holder and holder.get(name)
+        if holder and path[-1] in holder and path not in containers and path[-1] not in LEFT_OUT:
+            unit = filled_unit(about.unit, result["time_unit"], "")
+            yield Entry(path, about, holder[path[-1]], unit)
+
+
+def _rows(entries: Sequence[Entry], depth: int = 0) -> list[tuple[str, str, str]]:
+    rows = []
+    for entry in entries:
+        name, meaning = titled(*entry.path[depth:]), entry.about.description
+        if entry.estimated and isinstance(entry.held, list):
+            rows += [
+                (f"{name}, state {state}", _text(held), "" if state else meaning)
+                for state, held in enumerate(entry.held)
+            ]
+        else:
+            rows.append((name, _text(entry.held, entry.unit), meaning))
+    return rows
+
+
+def _table(entry: Entry, result: dict[str, Any], most_rows: int) -> Table:
+    held = entry.held if isinstance(entry.held, list) else [entry.held]
+    down, across = entry.about.dims or ("", "")
+    labels = result["values"].get("labels")
+
+    def names(dimension: str, count: int) -> list[str]:
+        if dimension.endswith("_run"):
+            return list(labels)
+        return [str(FIRST_NUMBER.get(dimension, 1) + number) for number in range(count)]
+
+    if isinstance(held[0], dict):
+        rate = filled_unit("1/{time}", result["time_unit"], "")
+        units = {"decay_rate": rate, "angular_frequency": rate.replace("1", "rad", 1)}
+        headings = [label(titled(key), units.get(key, "")) for key in held[0]]
+        held = [list(record.values()) for record in held]
+    else:
+        headings = names(across, len(held[0]))
+    if down == "from_run" and across == "to_run":
+        most_rows = MOST_ROWS
+    rows = [
+        [name, *map(_text, row[:MOST_COLUMNS])]
+        for name, row in zip(names(down, len(held)), held[:most_rows], strict=False)
+    ]
+    note = entry.about.description
+    if len(held) > most_rows or len(headings) > MOST_COLUMNS:
+        note += f" This is the start of {len(held):,} rows by {len(headings):,} columns."
+    return Table(titled(*entry.path), ["", *headings[:MOST_COLUMNS]], rows, note)
+
+
+def _sweep_table(values: dict[str, Any]) -> Table:
+    def rank(swept: dict[str, Any]) -> tuple[bool, bool]:
+        return set(swept["low"]) == {None}, len(set(swept["value"]) - {None}) < 2
+
+    def cell(swept: dict[str, Any], point: int) -> str:
+        numbers = {key: swept[key][point] for key in ("value", "low", "high")}
+        return _text(numbers["value"] if numbers["low"] is None else numbers | {"unit": ""})
+
+    shown = sorted(values["quantities"], key=rank)[:MOST_SWEPT]
+    headings = [label(titled(*swept["name"].split(".")), swept["unit"]) for swept in shown]
+    rows = [
+        [x if isinstance(x, str) else f"{x:.12g}", *(cell(swept, point) for swept in shown)]
+        for point, x in enumerate(values["x"])
+    ]
+    note = "Intervals are 95%. The array named table holds every quantity."
+    return Table("", [values["headings"][0], *headings], rows, note)
+
+
+def _is_estimate(held: Any) -> bool:
+    return isinstance(held, dict) and held.keys() == {"value", "low", "high", "unit"}
+
+
+def _text(held: Any, unit: str = "") -> str:
+    match held:
+        case None | {"value": None}:
+            return NOT_FOUND
+        case {"value": value, "low": None, "unit": own} | {
+            "value": value,
+            "high": None,
+            "unit": own,
+        }:
+            return f"{quantity(value, own, 2)}, with no finite interval"
+        case dict():
+            return with_interval(Estimate(**held))
+        case bool():
+            return "yes" if held else "no"
+        case int():
+            return f"{held:,}"
+        case float():
+            return quantity(held, unit) if held or unit else "0"
+        case list():
+            return listed(held, lambda item: _text(item, unit), MOST_LISTED) or "none"
+    return str(held)
