@@ -1,6 +1,7 @@
 """The commands that run a server or a worker."""
 
 import signal
+import socket
 import sys
 import threading
 from contextlib import suppress
@@ -42,10 +43,12 @@ def serve(host: str, port: int, demo: bool) -> None:
 
 @click.command()
 @click.option("--concurrency", type=click.IntRange(1), help="Jobs at once; one for every 4 cores.")
-def worker(concurrency: int | None) -> None:
+@click.option("--check", is_flag=True, help="Only test that a worker on this host is alive.")
+def worker(concurrency: int | None, check: bool) -> None:
     """Run jobs for a server that has a broker."""
     from attractory.cli import wiring
     from attractory.cli.logs import configure_logs
+    from attractory.store import presence
     from attractory.worker.broker import work
 
     configure_logs()
@@ -56,5 +59,8 @@ def worker(concurrency: int | None) -> None:
                 "without a broker, attractory serve runs the jobs itself."
             )
         store = wiring.open_store(workers=concurrency)
+        if check:
+            with store.database.connection() as connection:
+                sys.exit(0 if presence.count(connection, f"{socket.gethostname()}:") else 1)
     store.database.engine.dispose()  # the pool's processes must not share its connections
     work(store.settings)

@@ -6,7 +6,7 @@ MOST_POINTS = 20_000
 
 
 def label(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit else name
+    return f"{name} ({unit})" if unit and not name.endswith((f"({unit})", f"[{unit}]")) else name
 
 
 def thinned(rows: int, most: int = MOST_POINTS) -> slice:

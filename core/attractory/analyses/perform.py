@@ -6,6 +6,7 @@ from typing import Any
 from attractory.analyses.parameters import Parameters
 from attractory.analyses.seam import Analysis, Context, Outcome
 from attractory.core.results import Array
+from attractory.formats.descriptions import filled_unit
 from attractory.formats.fields import FoundArray, arrays_of, as_json, values_of, warnings_of
 from attractory.formats.saved import ArrayInfo, PartIndex, Saved
 
@@ -24,9 +25,7 @@ def perform[P: Parameters](analysis: Analysis[P, Any], parameters: P, context: C
     data_unit = outcome.columns.unit if outcome.columns else ""
 
     def describe(array: FoundArray) -> ArrayInfo:
-        unit = array.about.unit
-        unknown = ("{data}" in unit and not data_unit) or ("{time}" in unit and not time_unit)
-        unit = "" if unknown else unit.format(time=time_unit, data=data_unit)
+        unit = filled_unit(array.about.unit, time_unit, data_unit)
         return ArrayInfo(
             array.name, array.data.shape, array.about.dims, unit, array.about.description
         )

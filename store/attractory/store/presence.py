@@ -26,8 +26,9 @@ def check_out(store: Store, name: str) -> None:
         connection.execute(delete(workers).where(workers.c.name == name))
 
 
-def count(connection: Connection) -> int:
-    return connection.execute(select(func.count()).where(PRESENT)).scalar_one()
+def count(connection: Connection, prefix: str = "") -> int:
+    named = workers.c.name.startswith(prefix, autoescape=True)
+    return connection.execute(select(func.count()).where(PRESENT, named)).scalar_one()
 
 
 def largest_memory() -> ScalarSelect[int]:

@@ -105,7 +105,8 @@ def report(context: Context, result: dict[str, Any], out: str) -> None:
 def export(context: Context, result: dict[str, Any], format: str, out: str) -> None:
     from attractory.formats.exports.results import write_result
 
-    write_result(context.result(result["job"]), result, format, Path(out))
+    saved = context.result(result["job"])
+    write_result(saved, result, format, Path(out), analyses()[saved.analysis].result)
 
 
 def array(

@@ -20,7 +20,8 @@ async def get_session(user: Caller) -> User:
 @router.post("")
 async def sign_in(request: Request, response: Response, user: Caller) -> User:
     """Set a cookie that stands for the token in this browser."""
-    secure = request.url.scheme == "https"
+    # Behind a proxy, only the browser's Origin is sure to tell of TLS.
+    secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response.set_cookie(COOKIE, secret_of(request), COOKIE_SECONDS, secure=secure, httponly=True)
     return user
 
