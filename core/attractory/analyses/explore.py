@@ -22,7 +22,7 @@ PARTS: dict[str, tuple[Analysis[Any, Any], str]] = {
     "diffusion_map": (diffusion_map.ANALYSIS, ""),
     "transition_matrix": (transition_matrix.ANALYSIS, "transition_"),
     "langevin": (langevin.ANALYSIS, ""),
-    "ring_fit": (ring_fit.ANALYSIS, "ring_"),
+    "ring_fit": (ring_fit.ANALYSIS, "ring_fit_"),
     "dmd": (dmd.ANALYSIS, "dmd_"),
     "koopman": (koopman.ANALYSIS, "koopman_"),
 }

@@ -28,7 +28,7 @@ METHODS = {
 def draw_overview(figure: Figure, saved: Saved) -> None:
     if any(saved.values["periods"].values()):
         figure.set_size_inches(7.4, 3.6)
-        plane, periods = figure.subplots(1, 2, width_ratios=(1.35, 1))
+        plane, periods = figure.subplots(1, 2, width_ratios=(1.35, 1), gridspec_kw={"wspace": 0.08})
         _draw_periods(periods, saved)
     else:
         figure.set_size_inches(5.0, 4.0)
@@ -66,7 +66,8 @@ def _draw_periods(axes: Axes, saved: Saved) -> None:
         axes.axvspan(interval.low, interval.high, color=COLOURS[0], alpha=0.15, linewidth=0)
     axes.plot(found, range(len(found)), "o", markersize=6)
     for place in np.flatnonzero(np.isnan(found)).tolist():
-        axes.text(0.03, place, "none found", color="0.4", transform=axes.get_yaxis_transform())
+        across = axes.get_yaxis_transform()
+        axes.text(0.5, place, "none found", color="0.4", ha="center", va="center", transform=across)
     middle, (low, high) = float(np.nanmedian(found)), axes.get_xlim()
     axes.set_xlim(min(low, 0.98 * middle), max(high, 1.02 * middle))
     axes.set_ylim(len(found) - 0.5, -0.5)

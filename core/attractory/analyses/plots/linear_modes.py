@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_SHOWN = 3
+FAINT = 0.1
 SHOWN_PERIODS = 12
 SHOWN_ROWS = 2000
 
@@ -26,7 +27,7 @@ def draw_spectrum(figure: Figure, saved: Saved) -> None:
         np.array([mode[key] for mode in modes]) for key in ("real", "imag", "angular_frequency")
     )
     figure.set_size_inches(7.0, 3.4)
-    plane, stems = figure.subplots(1, 2, width_ratios=(1, 1.3))
+    plane, stems = figure.subplots(1, 2, width_ratios=(1, 1.3), gridspec_kw={"wspace": 0.12})
     around = np.linspace(0, 2 * np.pi, 361)
     plane.plot(np.cos(around), np.sin(around), color="0.75", linewidth=0.8, zorder=0)
     plane.scatter(real, imag, 10 + 70 * shares, color=COLOURS[0], alpha=0.8, linewidths=0)
@@ -42,6 +43,7 @@ def draw_spectrum(figure: Figure, saved: Saved) -> None:
         plane.plot([real[main]] * 2, [imag[main], -imag[main]], "o", color=COLOURS[3])
         stems.plot(frequency[main], shares[main], "o", color=COLOURS[3], label=name)
         figure.legend(loc="outside upper right")
+    stems.update_datalim([(0, floor)])
     stems.set(yscale="log", ylim=(floor, 2), ylabel="Share of the variance")
     stems.set_xlabel(label("Frequency", f"1/{saved.time_unit}"))
 
@@ -50,11 +52,10 @@ def draw_shapes(figure: Figure, saved: Saved) -> None:
     rows, titles = [], []
     for number in _strongest(saved):
         title = _title(saved, number)
-        if saved.values["modes"][number]["imag"]:
-            rows += [saved.arrays["shapes_real"][number], saved.arrays["shapes_imag"][number]]
-            titles += [f"{title}, real", f"{title}, imaginary"]
-        else:
-            rows, titles = [*rows, saved.arrays["shapes_real"][number]], [*titles, title]
+        real, imag = (saved.arrays[f"shapes_{part}"][number] for part in ("real", "imag"))
+        travels = np.linalg.norm(imag) > FAINT * np.linalg.norm(real)
+        rows += [real, imag] if travels else [real]
+        titles += [f"{title}, real", f"{title}, imaginary"] if travels else [title]
     unit = next(info.unit for info in saved.array_info if info.name == "shapes_real")
     draw_fields(figure, rows, titles, saved.columns, unit=unit)
 
@@ -91,12 +92,13 @@ def draw_skill(figure: Figure, saved: Saved) -> None:
 
 def _strongest(saved: Saved) -> list[int]:
     """The leading modes' places in the list, one for each conjugate pair."""
-    modes = saved.values["modes"]
-    return [number for number, mode in enumerate(modes) if mode["imag"] >= 0][:MOST_SHOWN]
+    modes, shares = saved.values["modes"], saved.values["shares"]
+    strong = [number for number, share in enumerate(shares) if share >= FAINT**2 * shares[0]]
+    return [number for number in strong if modes[number]["imag"] >= 0][:MOST_SHOWN]
 
 
 def _title(saved: Saved, number: int) -> str:
     mode = saved.values["modes"][number]
-    if turn := mode["angular_frequency"]:
+    if (turn := mode["angular_frequency"]) > abs(mode["decay_rate"]):
         return f"Mode {number + 1} (period {2 * np.pi / turn:.4g} {saved.time_unit})"
     return f"Mode {number + 1} (decay rate {mode['decay_rate']:.3g}/{saved.time_unit})"

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from attractory.core import progress
 from attractory.core.arrays import Floats
 from attractory.core.diffusion.map import diffusion_map
 from attractory.core.diffusion.result import DiffusionMap
@@ -16,7 +15,7 @@ from attractory.core.explore import findings
 from attractory.core.explore.attempts import Attempts
 from attractory.core.explore.periods import compare_periods
 from attractory.core.explore.result import Exploration, RingCheck
-from attractory.core.explore.view import FIRST_COORDINATE, View, view_of
+from attractory.core.explore.view import FIRST_COORDINATE, chosen_view
 from attractory.core.langevin.crosscheck import Evidence
 from attractory.core.langevin.model import LEAST_ROWS, langevin
 from attractory.core.results import Caveat
@@ -25,9 +24,6 @@ from attractory.core.ring_fit import RingFit, ring_fit
 from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.model import transition_matrix
 from attractory.core.transition.result import TransitionMatrix
-
-DELAYS = 3
-DELAYS_IN_A_PERIOD = 8
 
 
 def explore(
@@ -57,23 +53,13 @@ def explore(
         diffusion_map,
         rows,
         complete,
-        epsilon=epsilon,
         landmarks=landmarks,
         standardize=standardize,
         seed=seed,
         column_name=column_name,
     )
 
-    def view_with(delays: int, lag: int | None) -> View:
-        return view_of(rows, complete, partial(embed, delays=delays, delay_lag=lag), standardize)
-
-    with progress.portion(0.0, 0.7):
-        view = view_with(delays or 0, delay_lag)
-    # Delays smooth the angle and blur states, so they come in only where a rotation needs them.
-    if delays is None and (period := view.hidden_period):
-        lag = delay_lag or max(round(period / complete.dt / DELAYS_IN_A_PERIOD), 1)
-        with progress.portion(0.7, 0.85):
-            view = max(view, view_with(DELAYS, lag), key=lambda seen: seen.fidelity)
+    view = chosen_view(rows, complete, embed, epsilon, delays, delay_lag, standardize)
     embedding, attempts = view.embedding, view.attempts
     if not (embedding or view.dmd):
         raise next(iter(attempts.refusals.values()))

@@ -39,7 +39,10 @@ class Rotation:
 
 
 def compare_periods(view: View, chain: TransitionMatrix | None, angle: Langevin | None) -> Rotation:
-    """Periods agree within 5%, or within the drift's interval where that is wider."""
+    """Periods agree within 5%, or within the drift's interval where that is wider.
+
+    The angle's is taken first, as it has an interval, unless the spectrum's peak is sharper.
+    """
     drift = clear_drift(angle)
     periods = Periods(
         angle=2 * np.pi / abs(drift.value) if drift else None,
@@ -49,11 +52,14 @@ def compare_periods(view: View, chain: TransitionMatrix | None, angle: Langevin 
         transition_matrix=chain.period if chain else None,
     )
     found = Rotation(periods, None, ()).found
-    slack = max(ALIKE, (drift.high - drift.low) / 2 / abs(drift.value) if drift else 0.0)
+    doubt = (drift.high - drift.low) / 2 / abs(drift.value) if drift else 0.0
+    slack = max(ALIKE, doubt)
     off = {
         source: tuple(name for name in found if abs(np.log(found[name] / period)) > slack)
         for source, period in found.items()
     }
+    if view.peaks and doubt > view.peaks[0].half_width / view.peaks[0].angular_frequency:
+        off = {"spectrum": off["spectrum"]} | off
     for source, differing in off.items():
         if len(found) - len(differing) >= max(2, len(differing)):
             return Rotation(periods, source, differing)

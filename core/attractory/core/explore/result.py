@@ -52,6 +52,6 @@ class Exploration:
     langevin: Annotated[Langevin | None, Part("The drift and diffusion of the angle.")]
     dmd: Annotated[Dmd | None, Part("The linear modes of the rows.", "dmd_")]
     koopman: Annotated[Koopman | None, Part("The linear modes of the embedding.", "koopman_")]
-    ring_fit: Annotated[RingFit | None, Part("The cosine on each ring of sensors.", "ring_")]
+    ring_fit: Annotated[RingFit | None, Part("The cosine on each ring of sensors.", "ring_fit_")]
     timeline: Timeline
     warnings: tuple[Caveat, ...]

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from attractory.core import progress
 from attractory.core.arrays import Floats
 from attractory.core.diffusion.result import DiffusionMap
 from attractory.core.dmd.model import dmd
@@ -18,9 +20,16 @@ from attractory.core.spectrum import Peak, spectral_peaks
 from attractory.core.timeline import Timeline
 
 FIRST_COORDINATE = 2
+FIRST_PLANE = (2, 3)
+WIDE_GAP = 0.06
+MOST_GROWTH = 100.0
+DELAYS = 3
+DELAYS_IN_A_PERIOD = 8
 DMD_MODES = 12
 KOOPMAN_FUNCTIONS = 2
+LEADING = 4
 NEARLY_BEST = 0.9
+FOLLOWS = 0.5
 HOLDS = 0.85
 SAME_ROTATION = 0.15
 MISMATCH_COST = 4.0
@@ -48,8 +57,47 @@ class View:
         """The rows' period, if they have one and no plane of the embedding has an angle for it."""
         return _raw_period(self.peaks, self.dmd) if self.fidelity < HOLDS else None
 
+    @property
+    def wider_epsilon(self) -> float | None:
+        """An ε to try if the rows lie along an arc, which may be a ring cut where it is thin."""
+        if not (embedding := self.embedding) or self.fidelity or self.plane == FIRST_PLANE:
+            return None
+        growth = min(WIDE_GAP / max(1 - embedding.eigenvalues[1], 1e-12), MOST_GROWTH)
+        worth_it = growth > 2 and self.observed.shape[1] > 1 and len(embedding.pieces) == 1
+        return float(growth * embedding.epsilon) if worth_it else None
 
-def view_of(
+
+def chosen_view(
+    rows: Floats,
+    timeline: Timeline,
+    embed: Callable[..., DiffusionMap],
+    epsilon: float | None,
+    delays: int | None,
+    delay_lag: int | None,
+    standardize: bool,
+) -> View:
+    """The plain embedding, or a second one where that shows what the first has missed.
+
+    Delays smooth the angle and blur states, so they come in only where a rotation needs them.
+    """
+
+    def view_with(portion: tuple[float, float], **changes: float) -> View:
+        settings = {"epsilon": epsilon, "delays": delays or 0, "delay_lag": delay_lag} | changes
+        with progress.portion(*portion):
+            return _view_of(rows, timeline, partial(embed, **settings), standardize)
+
+    first = view_with((0.0, 0.7))
+    if delays is None and (period := first.hidden_period):
+        lag = delay_lag or max(round(period / timeline.dt / DELAYS_IN_A_PERIOD), 1)
+        second = view_with((0.7, 0.85), delays=DELAYS, delay_lag=lag)
+        return second if second.fidelity > first.fidelity else first
+    if epsilon is None and (wider := first.wider_epsilon):
+        second = view_with((0.7, 0.85), epsilon=wider)
+        return second if second.plane == FIRST_PLANE else first
+    return first
+
+
+def _view_of(
     rows: Floats, timeline: Timeline, embed: Callable[[], DiffusionMap], standardize: bool
 ) -> View:
     attempts = Attempts()
@@ -74,13 +122,13 @@ def view_of(
     )
     numbers = range(FIRST_COORDINATE, FIRST_COORDINATE + embedding.embedding.shape[1])
     # With its own harmonic a coordinate draws an open arc, whose angle means nothing.
-    plane = tuple(number for number in numbers if number not in embedding.harmonics)[:2]
+    plane = tuple(k for k in numbers[:LEADING] if k not in embedding.harmonics)[:2]
     fidelity = 0.0
     if operator and operator.period and len(numbers) > 1:
         mismatch = abs(operator.period / (_raw_period(peaks, linear) or operator.period) - 1)
-        if mismatch < SAME_ROTATION:
-            plane, coherence = _plane_of_rotation(embedding, operator)
-            fidelity = coherence - (MISMATCH_COST * mismatch if peaks else 0.0)
+        turning, coherence = _plane_of_rotation(embedding, operator)
+        if mismatch < SAME_ROTATION and coherence > FOLLOWS:
+            plane, fidelity = turning, coherence - (MISMATCH_COST * mismatch if peaks else 0.0)
     return View(embedding, observed, timeline, peaks, linear, operator, plane, fidelity, attempts)
 
 

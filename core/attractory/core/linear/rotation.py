@@ -1,6 +1,7 @@
 """Which of a linear map's complex modes is a rotation of the data, and not an accident."""
 
 import numpy as np
+import scipy
 
 from attractory.core.arrays import Floats
 from attractory.core.jackknife import BLOCKS
@@ -14,7 +15,8 @@ LASTING = 0.5
 LEAST_CYCLES = 3
 LEAST_SHARE = 0.02
 NEGLIGIBLE = 1e-4
-STANDARD_ERRORS = 4.0
+FALSE_ALARM = 4e-4
+FEWEST_STRETCHES = 4
 CHECK_CELLS = 2**21
 
 
@@ -79,6 +81,8 @@ def _swings_back(
     rows = rows_with(timeline, future=2 * half_turn)
     if len(rows) < BLOCKS:
         return False
+    # Stretches shorter than a turn would repeat each other's evidence.
+    stretches = int(np.clip(len(rows) // (2 * half_turn), FEWEST_STRETCHES, BLOCKS))
     rows = sampled(rows, int(np.clip(CHECK_CELLS // observed(rows[:0]).shape[1], 200, 2**15)))
     function = mode.at(features(rows))[:, 0]
     expected = np.column_stack([function.real, function.imag])
@@ -86,11 +90,11 @@ def _swings_back(
     pattern = observed(rows).T @ expected
     seen = (observed(rows + 2 * half_turn) - observed(rows + half_turn)) @ pattern
     # Each stretch gets an equal say, so that a growing or dying oscillation counts as a steady one.
-    starts = np.arange(BLOCKS) * len(rows) // BLOCKS
+    starts = np.arange(stretches) * len(rows) // stretches
     both, seen_size, expected_size = (
         np.add.reduceat(np.vecdot(a, b), starts)
         for a, b in ((seen, expected), (seen, seen), (expected, expected))
     )
     correlations = both / np.maximum(np.sqrt(seen_size * expected_size), np.finfo(float).tiny)
-    error = correlations.std(ddof=1) / np.sqrt(BLOCKS)
-    return bool(correlations.mean() > STANDARD_ERRORS * error)
+    error = correlations.std(ddof=1) / np.sqrt(stretches)
+    return bool(correlations.mean() > scipy.special.stdtrit(stretches - 1, 1 - FALSE_ALARM) * error)
