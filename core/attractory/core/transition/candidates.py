@@ -14,7 +14,7 @@ from attractory.core.transition.spectrum import reversible_modes
 from attractory.core.transition.valley import two_levels
 
 HARMONICS = 6
-FLOOR = 4.0
+FLOOR = 5.0
 REFITS = 3
 GAP = 6.0
 FEW_LEVELS = 100

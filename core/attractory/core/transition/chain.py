@@ -1,13 +1,13 @@
 """Counts of moves between boxes, and the Markov chain that they give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.timeline import MISSING, Timeline
 from attractory.core.transition.boxes import Cover
 
@@ -60,6 +60,25 @@ class Chain:
         number = np.full(len(whole), MISSING, np.int32)
         number[self.kept] = np.arange(len(self))
         return Cover(whole.per_row(number, MISSING), whole.centres[self.kept], whole.widths)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """The counts among some boxes, at whichever lags are asked for."""
+
+    boxes: Cover
+    timeline: Timeline
+    counted: dict[int, Matrix] = field(default_factory=dict)
+
+    def at(self, lag: int) -> Matrix:
+        if lag not in self.counted:
+            self.counted[lag] = count_moves(self.boxes, self.timeline, lag)
+        return self.counted[lag]
+
+    def among(self, rows: Bools) -> Moves:
+        """Only the moves that begin and end in these rows."""
+        box = np.where(rows, self.boxes.box, MISSING)
+        return Moves(replace(self.boxes, box=box), self.timeline)
 
 
 def count_moves(cover: Cover, timeline: Timeline, lag: int) -> Matrix:

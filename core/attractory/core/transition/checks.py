@@ -11,7 +11,7 @@ from attractory.core.timeline import MISSING, Timeline
 from attractory.core.transition.boxes import Cover
 from attractory.core.transition.chain import Chain, Matrix, connected_chain
 from attractory.core.transition.persistence import Indicator
-from attractory.core.transition.spectrum import leading_moduli
+from attractory.core.transition.spectrum import Spectrum, leading_moduli
 
 TIME_SCALES = 5
 LAG_FACTORS = (0.25, 0.5, 1, 2, 4, 8)
@@ -52,6 +52,14 @@ def scales_of(moduli: Floats, lag_time: float) -> Floats:
     decaying = np.flatnonzero((moduli[:TIME_SCALES] > 1e-9) & (moduli[:TIME_SCALES] < 1 - 1e-9))
     scales[decaying] = -lag_time / np.log(moduli[decaying])
     return scales
+
+
+def sets_to_test(box_state: Ints, modes: Spectrum) -> Bools:
+    """The states' boxes, or without states the two signs of the slowest mode, as sets × boxes."""
+    if not np.ptp(box_state) and len(modes.multipliers):
+        box_state = modes.right[:, 0].real > 0
+    labels = np.unique(box_state)
+    return np.asarray(box_state == labels[: len(labels) * (len(labels) > 1), None])
 
 
 def chapman_kolmogorov(

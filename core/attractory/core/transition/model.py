@@ -1,13 +1,12 @@
 """The transition matrix of a record, and all that follows from it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from attractory.core import progress
-from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
 from attractory.core.modes import aliasing, as_modes
 from attractory.core.resampling import evenly_sampled
@@ -15,9 +14,9 @@ from attractory.core.results import Caveat
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition import caveats, checks
 from attractory.core.transition.boxes import Cover, as_axes, cover, default_boxes, wild_rows
-from attractory.core.transition.chain import Chain, connected_chain, count_moves
+from attractory.core.transition.chain import Chain, Moves, connected_chain, count_moves
 from attractory.core.transition.lags import default_lag, linear_multipliers, turn, whitened
-from attractory.core.transition.lifetimes import LifetimeRule, Lifetimes, lifetimes
+from attractory.core.transition.lifetimes import LifetimeRule
 from attractory.core.transition.result import TransitionMatrix
 from attractory.core.transition.rotation import confirmed, rotations, sampling_noise
 from attractory.core.transition.sets import first_real_mode, several_sets, split_by_sign
@@ -28,9 +27,14 @@ from attractory.core.transition.settings import (
     check_settings,
     check_width,
 )
-from attractory.core.transition.spectrum import Spectrum, spectrum, whole_pairs
-from attractory.core.transition.states import States, further_rows, split_in_two
-from attractory.core.transition.visits import BETWEEN, visits
+from attractory.core.transition.spectrum import spectrum, whole_pairs
+from attractory.core.transition.states import (
+    further_rows,
+    longest_first,
+    rows_by_box_and_state,
+    split_in_two,
+)
+from attractory.core.transition.visits import visits
 
 
 def transition_matrix(
@@ -76,8 +80,7 @@ def transition_matrix(
     kept = chain.narrowed(occupied)
     share_kept = np.count_nonzero(kept.box != MISSING) / present
     trials = checks.trial_lags(lag, timeline)
-    counts_at = {s: count_moves(kept, timeline, s) for s in {1, 2 * lag, *trials} - {lag}}
-    counts_at[lag] = chain.counts
+    moves = Moves(kept, timeline, {lag: chain.counts})
 
     progress.report(0.3, "Finding the modes")
     modes = spectrum(chain, max(count, MODES))
@@ -93,13 +96,13 @@ def transition_matrix(
         states, unclear = several_sets(chain, sets, kept, timeline)
     else:
         states = split_in_two(axes, white, timeline, natural_lag, more)
-    states, stays = _longest_first(states, timeline, lifetime_rule)
+    states, stays = longest_first(states, timeline, lifetime_rule)
     lives = stays.estimates
     seen = visits(states.core, timeline.without(states.state == MISSING))
-    tally = _rows_by_box_and_state(kept, states)
+    tally = rows_by_box_and_state(kept, states)
     shares = np.array([np.count_nonzero(states.state == n) for n in range(len(lives))])
 
-    turning = list(rotations(chain, modes, kept.centres, lag, counts_at, switching=bool(lives)))
+    turning = list(rotations(chain, modes, moves, lag, states))
     rotation = next(filter(None, (confirmed(each, white, timeline) for each in turning)), None)
     phase = rotation.phase_per_row if rotation else turn(linear_multipliers(white, timeline, 1))
 
@@ -107,10 +110,10 @@ def transition_matrix(
     scales = [
         checks.scales_of(np.abs(modes.multipliers), s * dt)
         if s == lag
-        else checks.time_scales(counts_at[s], s * dt)
+        else checks.time_scales(moves.at(s), s * dt)
         for s in trials
     ]
-    members = _test_sets(tally.argmax(axis=1), modes)
+    members = checks.sets_to_test(tally.argmax(axis=1), modes)
     test = checks.chapman_kolmogorov(chain, members, kept, timeline, lag) if len(members) else None
 
     entries = chain.matrix.tocoo()
@@ -123,7 +126,7 @@ def transition_matrix(
         classes=chain.classes,
         share_kept=float(share_kept),
         modes=listed,
-        noise_level=sampling_noise(chain, counts_at[1], lag),
+        noise_level=sampling_noise(chain, moves.at(1), lag),
         period=2 * np.pi * dt / phase if rotation else None,
         rotation_mode=rotation.number if rotation else None,
         drift=phase / dt if rotation else None,
@@ -194,33 +197,3 @@ def _chain(boxes: Cover, timeline: Timeline, lag: int) -> Chain:
             "fewer boxes or a longer record.",
         )
     return chain
-
-
-def _longest_first(
-    states: States, timeline: Timeline, rule: LifetimeRule
-) -> tuple[States, Lifetimes]:
-    """The states, numbered anew, and their lifetimes."""
-    if states.objection:
-        return states, Lifetimes((), None)
-    labelled = timeline.without(states.state == MISSING)
-    stays = lifetimes(states.state, states.core, labelled, states.count, rule)
-    order = np.argsort([-life.value for life in stays.estimates], kind="stable")
-    # Negative labels index from the end, and so stay what they are.
-    number = np.array([*np.argsort(order), BETWEEN, MISSING], np.int8)
-    renumbered = States(number.take(states.state), number.take(states.core), states.count)
-    return renumbered, replace(stays, estimates=tuple(stays.estimates[n] for n in order))
-
-
-def _rows_by_box_and_state(boxes: Cover, states: States) -> Ints:
-    both = (boxes.box * states.count + states.state)[
-        (boxes.box > MISSING) & (states.state > MISSING)
-    ]
-    return np.bincount(both, minlength=len(boxes) * states.count).reshape(-1, states.count)
-
-
-def _test_sets(box_state: Ints, modes: Spectrum) -> Bools:
-    """The states' boxes, or without states the two signs of the slowest mode, as sets × boxes."""
-    if not np.ptp(box_state) and len(modes.multipliers):
-        box_state = modes.right[:, 0].real > 0
-    labels = np.unique(box_state)
-    return np.asarray(box_state == labels[: len(labels) * (len(labels) > 1), None])

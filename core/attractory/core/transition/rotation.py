@@ -9,9 +9,10 @@ from attractory.core.arrays import Complexes, Floats
 from attractory.core.modes import as_modes, is_rotation
 from attractory.core.results import Mode
 from attractory.core.timeline import Timeline
-from attractory.core.transition.chain import Chain, Matrix
+from attractory.core.transition.chain import Chain, Matrix, Moves
 from attractory.core.transition.lags import linear_map
 from attractory.core.transition.spectrum import Spectrum
+from attractory.core.transition.states import States, rows_by_box_and_state
 
 VISIBLE = 0.2
 LEAST_TURNS = 2.0
@@ -46,47 +47,38 @@ def sampling_noise(chain: Chain, stepwise: Matrix, lag: int) -> float:
 
 
 def rotations(
-    chain: Chain,
-    modes: Spectrum,
-    centres: Floats,
-    lag: int,
-    counts_at: dict[int, Matrix],
-    *,
-    switching: bool,
+    chain: Chain, modes: Spectrum, moves: Moves, lag: int, states: States
 ) -> Iterator[Rotation]:
     """The modes that turn faster than they decay, stand above chance, and move the coordinates.
 
-    `counts_at` holds the counts among the chain's boxes at the lags 1, `lag` and twice that. In a
-    record that is `switching` between states, a mode also fades whenever its state is left; only
+    In a record that switches between states, a mode also fades whenever its state is left; only
     the loss of its phase then counts as decay. If that state holds under half the rows, the others
-    also drag the eigenvalue's phase towards 0, and the phase is read where the mode lives.
+    also drag the eigenvalue's phase towards 0, so the phase is read within that state.
     """
-    noise = sampling_noise(chain, counts_at[1], lag)
-    pairs = chain.leaving.sum()
-    weights = chain.leaving / pairs
+    noise = sampling_noise(chain, moves.at(1), lag)
+    weights = chain.leaving / chain.leaving.sum()
     exact_cycle = lag == 1 and chain.cycle[0] > 1
     for number, mode in enumerate(as_modes(modes.multipliers, lag)):
         multiplier, vector = modes.multipliers[number], modes.right[:, number]
-        if mode.imag < 0 or multiplier == abs(multiplier):
+        if mode.imag < 0 or multiplier == abs(multiplier) or abs(multiplier) <= noise:
             continue
-        size = np.abs(vector)
-        support = float((weights @ size**2) ** 2 / (weights @ size**4))
-        confined = switching and support < 0.5
-        phasor = np.where(size > 1, np.sign(vector), 0) if confined else vector
-        step, once, twice = (_coherence(phasor, counts_at[s]) for s in (1, lag, 2 * lag))
+        if not (exact_cycle or _explained(vector, moves.boxes.centres, weights) > VISIBLE):
+            continue
+        own = _within_minority(vector, moves, states) if mode.imag else moves
+        phasor = vector if own is moves else _rounded(vector, own.at(lag).sum(axis=1))
+        step, once, twice = (_coherence(phasor, own.at(s)) for s in (1, lag, 2 * lag))
         # A lag may hide whole turns, which the same eigenfunction shows from row to row.
-        phase, stepwise = np.angle(once if confined else multiplier), lag * np.angle(step)
+        phase, stepwise = np.angle(multiplier if own is moves else once), lag * np.angle(step)
         phase += 2 * np.pi * round((stepwise - phase) / (2 * np.pi))
-        speed = float(abs(phase) / lag)
-        decay = -np.log(abs(once)) / lag if switching and once else mode.decay_rate
+        speed, rows = float(abs(phase) / lag), own.at(1).sum()
+        decay = -np.log(abs(once)) / lag if states.count > 1 and once else mode.decay_rate
         if (
             is_rotation(Mode(mode.real, mode.imag, decay, speed), noise)
             and abs(stepwise - phase) < min(abs(phase) / 2, np.pi / 2)
-            and speed * pairs >= 2 * np.pi * LEAST_TURNS
-            and (exact_cycle or _explained(vector, centres, weights) > VISIBLE)
+            and speed * rows >= 2 * np.pi * LEAST_TURNS
         ):
             diffusion = _diffusion(abs(once), abs(twice), lag)
-            error = 2 * np.sqrt((diffusion or 0) / (support * pairs)) / speed
+            error = 2 * np.sqrt((diffusion or 0) / rows) / speed
             yield Rotation(number + 1, mode, speed, diffusion, float(error))
 
 
@@ -105,6 +97,23 @@ def confirmed(rotation: Rotation, white: Floats, timeline: Timeline) -> Rotation
     if kept > 0.9 and (rotation.diffusion or 0) * period / 2 > -3 * np.log(kept):
         return replace(rotation, diffusion=None, relative_error=0.0)
     return rotation
+
+
+def _within_minority(vector: Complexes, moves: Moves, states: States) -> Moves:
+    """The moves within the state where the mode is strongest, if that has under half the rows."""
+    if states.count == 1:
+        return moves
+    rows = rows_by_box_and_state(moves.boxes, states)
+    shares = rows.sum(axis=0) / rows.sum()
+    strongest = (np.abs(vector) ** 2 @ rows / np.maximum(rows.sum(axis=0), 1)).argmax()
+    return moves.among(states.state == strongest) if shares[strongest] < 0.5 else moves
+
+
+def _rounded(vector: Complexes, weights: Floats) -> Complexes:
+    """Unit phasors, after the ellipse that the eigenfunction traces is stretched to a circle."""
+    power, skew = weights @ np.abs(vector) ** 2, weights @ vector**2
+    stretch = skew / (power + np.sqrt(max(power**2 - abs(skew) ** 2, 0))) if power else 0
+    return np.asarray(np.sign(vector - stretch * vector.conj()))
 
 
 def _coherence(vector: Complexes, counts: Matrix) -> complex:

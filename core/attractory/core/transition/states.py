@@ -1,7 +1,7 @@
 """Two states, found as a valley in the density along one slow coordinate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,9 @@ from attractory.core.arrays import Bools, Floats, Ints, as_rows
 from attractory.core.errors import InputError
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition import candidates
-from attractory.core.transition.boxes import as_axes, sample_rows
+from attractory.core.transition.boxes import Cover, as_axes, sample_rows
 from attractory.core.transition.lags import default_lag, whitened
+from attractory.core.transition.lifetimes import LifetimeRule, Lifetimes, lifetimes
 from attractory.core.transition.persistence import objection
 from attractory.core.transition.valley import two_levels, valley
 from attractory.core.transition.visits import BETWEEN
@@ -90,6 +91,28 @@ def checked(state: Ints, between: Bools, timeline: Timeline, count: int) -> Stat
 def one_state(timeline: Timeline, objection: str) -> States:
     state = np.where(timeline.present, np.int8(0), np.int8(MISSING))
     return States(state, state, 1, objection)
+
+
+def longest_first(
+    states: States, timeline: Timeline, rule: LifetimeRule
+) -> tuple[States, Lifetimes]:
+    """The states, numbered anew, and their lifetimes."""
+    if states.objection:
+        return states, Lifetimes((), None)
+    labelled = timeline.without(states.state == MISSING)
+    stays = lifetimes(states.state, states.core, labelled, states.count, rule)
+    order = np.argsort([-life.value for life in stays.estimates], kind="stable")
+    # Negative labels index from the end, and so stay what they are.
+    number = np.array([*np.argsort(order), BETWEEN, MISSING], np.int8)
+    renumbered = States(number.take(states.state), number.take(states.core), states.count)
+    return renumbered, replace(stays, estimates=tuple(stays.estimates[n] for n in order))
+
+
+def rows_by_box_and_state(boxes: Cover, states: States) -> Ints:
+    both = (boxes.box * states.count + states.state)[
+        (boxes.box > MISSING) & (states.state > MISSING)
+    ]
+    return np.bincount(both, minlength=len(boxes) * states.count).reshape(-1, states.count)
 
 
 def _heights(
