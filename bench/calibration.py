@@ -14,8 +14,10 @@ import numpy as np
 from attractory.core.arrays import Floats
 from attractory.core.diffusion.map import diffusion_map
 from attractory.core.flows.convection import Convection, convection
+from attractory.core.langevin.crosscheck import Evidence
 from attractory.core.langevin.model import langevin
 from attractory.core.results import Estimate
+from attractory.core.timeline import as_series
 from attractory.core.transition.model import transition_matrix
 
 ROWS = 9_280
@@ -42,23 +44,25 @@ FLOWS: dict[str, dict[str, Any]] = {
 
 
 def embedded(flow: Convection, kept: Path | None) -> Floats:
-    """ξ_2 and ξ_3, with NaN in the rows that the map flags."""
+    """The diffusion coordinates, with NaN in the rows that the map flags."""
     if kept and kept.exists():
         return np.load(kept)
     found = diffusion_map(flow.values, flow.timeline)
-    plane = np.where(found.outlier[:, None], np.nan, found.embedding[:, :2])
+    coordinates = np.where(found.outlier[:, None], np.nan, found.embedding)
     if kept:
-        np.save(kept, plane)
-    return plane
+        np.save(kept, coordinates)
+    return coordinates
 
 
 def trial(name: str, seed: int, cache: Path | None) -> dict[str, tuple[Estimate | None, float]]:
     """Each quantity's estimate beside its true value."""
     truth = FLOWS[name]
     flow = convection(ROWS, seed=seed, **truth)
-    plane = embedded(flow, cache and cache / f"{name}-{seed}.npy")
-    fit = langevin(plane, flow.timeline, handedness=None)
-    long, short = transition_matrix(plane, flow.timeline).lifetimes or (None, None)
+    coordinates = embedded(flow, cache and cache / f"{name}-{seed}.npy")
+    plane, timeline = as_series(coordinates[:, :2], flow.timeline)
+    evidence = Evidence.of(flow.values, timeline, coordinates)
+    fit = langevin(plane, timeline, handedness=None, evidence=evidence)
+    long, short = transition_matrix(plane, timeline).lifetimes or (None, None)
     lives = truth["single_life"], truth["double_life"]
     return {
         "drift": (fit.drift, truth["drift"]),

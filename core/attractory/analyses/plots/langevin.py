@@ -40,7 +40,6 @@ def draw_displacement(figure: Figure, saved: Saved) -> None:
     left.plot(lag, saved.arrays["mean_displacement"], "o", label="Measured")
     left.plot(lag, values["drift"]["value"] * lag, label=_quoted(saved, "drift"))
     left.set(xlabel=label("Lag t", saved.time_unit), ylabel="Mean of Δθ (rad)")
-    left.margins(y=0.2)
     left.legend(loc="upper right" if values["drift"]["value"] < 0 else "upper left")
 
     _variance(right, lag, saved.arrays["variance"], saved.time_unit, "Variance of Δθ (rad²)")
@@ -64,7 +63,13 @@ def draw_radius(figure: Figure, saved: Saved) -> None:
     _variance(left, lag, variance, saved.time_unit, "Variance of Δr")
     line = radius["diffusion"] * lag
     early = line < 2 * variance.max()
-    left.plot(lag[early], line[early], "--", label=f"D t, D = {radius['diffusion']:.3g}", **GUIDE)
+    left.plot(
+        lag[early],
+        line[early],
+        "--",
+        label=f"D t, D = {radius['diffusion']:.3g} / {saved.time_unit}",
+        **GUIDE,
+    )
     left.legend(loc="lower right")
 
     level, potential = arrays["radius_level"], arrays["radius_potential"]
@@ -73,9 +78,10 @@ def draw_radius(figure: Figure, saved: Saved) -> None:
         rest, time = well["rest"]["value"], well["relaxation_time"]
         name = f"Well, r₀ = {rest:.3g}, τ = {time['value']:.3g} {time['unit']}"
         right.plot(level, arrays["radius_well_potential"], label=name)
+        low, high = np.nanmin(potential), np.nanmax(potential)
+        right.set_ylim(low - 0.5, high + 0.3 * (high - low))
+        right.legend(loc="upper center")
     right.set(xlabel="Radius r", ylabel="Potential −ln p(r)")
-    right.margins(y=0.15)
-    right.legend(loc="upper center")
 
 
 def _variance(axes: Axes, lag: np.ndarray, variance: np.ndarray, unit: str, name: str) -> None:

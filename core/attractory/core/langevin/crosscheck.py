@@ -18,7 +18,7 @@ from attractory.core.errors import InputError
 from attractory.core.koopman import Koopman, koopman
 from attractory.core.langevin.track import Track, follow_plane
 from attractory.core.results import Caveat
-from attractory.core.spectrum import Peak, is_harmonic, spectral_peaks
+from attractory.core.spectrum import Peak, fundamentals, spectral_peaks
 from attractory.core.timeline import Timeline, as_series
 
 DELAYS, NARROW = 3, 12
@@ -67,7 +67,7 @@ class Verdict:
 
 def crosschecked(plane: Track, evidence: Evidence, timeline: Timeline) -> Verdict:
     """Keep the plane's angle, take the phase of the rotating eigenfunction, or trust neither."""
-    rotations = _fundamentals(evidence.peaks)
+    rotations = fundamentals(evidence.peaks)
     if plane.shape == "ring" and any(_turns_at(plane, peak, closely=True) for peak in rotations):
         return Verdict(plane, confirmed=True)
     operator = evidence.koopman()
@@ -98,15 +98,6 @@ def crosschecked(plane: Track, evidence: Evidence, timeline: Timeline) -> Verdic
         "or choose other coordinates."
     )
     return Verdict(plane, objection=Caveat("angle_misses_rotation", message))
-
-
-def _fundamentals(peaks: tuple[Peak, ...]) -> list[Peak]:
-    """An angle that turns with a harmonic goes round several times in each cycle of the flow."""
-    return [
-        peak
-        for place, peak in enumerate(peaks)
-        if not any(is_harmonic(peak, base, n) for base in peaks[:place] for n in range(2, 7))
-    ]
 
 
 def _turns_at(track: Track, peak: Peak, *, closely: bool = False) -> bool:

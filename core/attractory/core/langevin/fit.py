@@ -14,7 +14,7 @@ from attractory.core.langevin.displacement import Displacements
 from attractory.core.results import Caveat
 
 # The fitted lags run from FIRST / γ to LAST / γ.
-FIRST, LAST = 0.14, 12.0
+FIRST, LAST = 0.08, 12.0
 LEAST_LAGS, USUAL_LAGS = 5, 8
 PASSES = 5
 ROUNDING = 1e-18

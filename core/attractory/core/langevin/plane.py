@@ -16,7 +16,7 @@ type Shape = Literal["ring", "halo", "cloud"]
 
 GATE = 0.5
 SHELLS = np.array([0.4, 0.6, 0.85, 1.15])
-HOLLOW = 0.6
+HOLLOW, SMALL_CORE = 0.6, 0.25
 FLAT = 1e-6
 # The 90% quantile of the radius over its median; a Gaussian cloud has 1.8.
 CROWDED = 2.3
@@ -36,32 +36,37 @@ class Polar:
 
 
 def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
-    """A row is valid beyond half the median radius, of the outer state if there are two."""
+    """A row is valid beyond half the median radius; of the outer state, if the inner is large."""
     some = sample_rows(timeline)
     sample = plane[some].astype(np.float64)
     centre, rounding = _frame(sample)
+    radii = _about(sample, centre, rounding)[1]
+    usual = np.median(radii)
+    inner, _, rim = np.histogram(radii, SHELLS * usual)[0] / np.diff(SHELLS**2)
     middle = np.median(sample, axis=0)
-    half, most = np.quantile(np.hypot(*((sample - middle) @ rounding).T), [0.5, 0.9])
-    if crowded := most > CROWDED * half:
+    half, most = np.quantile(_about(sample, middle, rounding)[1], [0.5, 0.9])
+    crowded = most > CROWDED * half
+    hollow = inner < HOLLOW * rim and not crowded
+    shape: Shape = "ring" if hollow else "cloud"
+    nested = None
+    if crowded:
         # A core that holds most rows need not be central, so the plain radius may not show it.
         angle, radius = _about(plane, middle, rounding)
         height = radius / _rim(angle, radius, some, 0.97)
-        labels = (height[some] > BEYOND_CORE).view(np.int8)
-    else:
-        labels = (two_states(plane, timeline).state if states is None else states)[some]
-    if nested := _core_and_ring(sample @ rounding, labels):
+        if nested := _core_and_ring(sample @ rounding, (height[some] > BEYOND_CORE).view(np.int8)):
+            shape = "ring" if two_states(height, timeline).count > 1 else "halo"
+    elif not hollow or np.mean(radii < GATE * usual) > SMALL_CORE:
+        states = two_states(plane, timeline).state if states is None else states
+        if nested := _core_and_ring(sample @ rounding, states[some]):
+            shape = "ring"
+    if nested:
         core, ring = nested
         angle, radius = _about(plane, np.median(sample[core], axis=0), _frame(sample[ring])[1])
         gate = GATE * _rim(angle, radius, some[ring], 0.5)
-        if crowded:
-            gate = np.maximum(gate, CLEAR_OF_CORE * np.median(radius[some[core]]))
-        shape: Shape = "halo" if crowded and two_states(height, timeline).count < 2 else "ring"
-        return Polar(angle, radius, (radius > gate) & timeline.present, shape)
-    angle, radius = _about(plane, centre, rounding)
-    usual = np.median(radius[some])
-    inner, _, rim = np.histogram(radius[some], SHELLS * usual)[0] / np.diff(SHELLS**2)
-    shape = "ring" if inner < HOLLOW * rim and not crowded else "cloud"
-    return Polar(angle, radius, (radius > GATE * usual) & timeline.present, shape)
+        gate = np.maximum(gate, crowded * CLEAR_OF_CORE * np.median(radius[some[core]]))
+    else:
+        (angle, radius), gate = _about(plane, centre, rounding), GATE * usual
+    return Polar(angle, radius, (radius > gate) & timeline.present, shape)
 
 
 def _about(plane: Floats, centre: Floats, rounding: Floats) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from attractory.core.timeline import Timeline
 
 BINS, BINS_IN_ONE_SHOWN = 320, 8
 LARGEST_GAP = 0.05
-LEVELS = (0.6, 0.25)
+LEVELS = (0.8, 0.45)
 STEADY = 1e-9
 
 
@@ -69,7 +69,9 @@ def radial_motion(radius: Floats, timeline: Timeline) -> Radius | None:
         variances = ((levels[:, None] - levels @ shares) ** 2 * shares).sum(axis=0)
         rates = _decay_rates(moved, variances)
         if gap > LARGEST_GAP:
-            reason = f"its distribution function is off by {gap:.2f}, as when there are two states"
+            reason = (
+                f"its distribution function is off by {gap:.3f}, over the limit of {LARGEST_GAP}"
+            )
         elif rates is None:
             reason = "the radius's autocovariance does not decay steadily over the record's lags"
         else:
@@ -147,4 +149,4 @@ def _decay_rates(moved: Displacements, variances: Floats) -> Floats | None:
     rates = np.log(first / last) / (moved.lags[late] - moved.lags[early])
     # One that starts flat belongs to a smooth motion, not to a particle that noise drives.
     at_zero = first[0] * np.exp(rates[0] * moved.lags[early])
-    return None if at_zero > 2 * variances[0] else np.asarray(rates)
+    return None if at_zero > 1.4 * variances[0] else np.asarray(rates)

@@ -16,7 +16,7 @@ HARMONICS = 6
 LEAST_TURNS = 3
 PROBES, LEAST_PROBES = 1024, 48
 TABLE = 4096
-WORTHWHILE = 0.85
+WORTHWHILE = 0.93
 # In rad²: the mean square of the moves that are probed, and the most that a limit cycle strays.
 PROBED, COHERENT = 0.25, 1.0
 
