@@ -17,7 +17,7 @@ from bench.served import Deployment, peak_megabytes, timed_command, timed_job
 EPSILON = 5e-4
 COUNT = 12
 RECORD_ROWS = {"small": 1_000, "usual": 302_360, "large": 3_023_600}
-SHAPE_ROWS = {"small": 400, "usual": 2_000, "large": 5_000}
+SHAPE_ROWS = {"small": 1_000, "usual": 2_500, "large": 5_000}
 # The peers may leave out the kernel beyond this many ε of squared distance, where it is 1e-7.
 REACH = 16
 

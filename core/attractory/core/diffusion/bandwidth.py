@@ -9,6 +9,7 @@ from attractory.core.diffusion.cloud import spread_out
 from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.markov import Walk
 from attractory.core.diffusion.spectrum import solve
+from attractory.core.diffusion.tiles import exponential
 from attractory.core.diffusion.wild import NEIGHBOUR
 
 LEAST_GAP = 1e-3
@@ -51,21 +52,14 @@ def _widened(landmarks: Landmarks, epsilon: float, ceiling: float, alpha: float)
     count = min(2, len(landmarks) - 1)
     guess = landmarks.position[:, None]
     while epsilon < ceiling:
-        if _gap_at_most(Walk(landmarks, epsilon, alpha, np.float32), guess[:, 0]) >= LEAST_GAP:
+        # The bound rules most ε out without a solve.
+        if Walk(landmarks, epsilon, alpha, np.float32).gap_at_most(guess[:, 0]) >= LEAST_GAP:
             found = solve(landmarks, epsilon, alpha, count, tolerance=SEARCH_TOLERANCE, start=guess)
             guess = found.vectors
             if 1 - found.values[0] >= LEAST_GAP and kurtosis(guess).max() < MOST_KURTOSIS:
                 return epsilon
         epsilon *= GROWTH
     return ceiling
-
-
-def _gap_at_most(walk: Walk, guess: Floats) -> float:
-    """Any function's Rayleigh quotient bounds 1 − Λ_2, which rules most ε out without a solve."""
-    root = walk.root_stationary
-    vector = root * (guess - guess @ root**2)
-    length = vector @ vector
-    return float(1 - vector @ walk.times(vector[:, None])[:, 0] / length) if length else 1.0
 
 
 @dataclass(frozen=True)
@@ -91,7 +85,7 @@ def kernel_sum(landmarks: Landmarks) -> KernelSum:
     from attractory.core.diffusion.kernels import tally
 
     bins = tally(landmarks.squared)
-    pairs, sums = bins[bins[:, 0] > 0].T
+    pairs, sums = bins[np.flatnonzero(bins[:, 0])].T
     squared = sums / pairs
     largest = squared[-1]
     apart = squared > 1e-12 * largest
@@ -100,6 +94,6 @@ def kernel_sum(landmarks: Landmarks) -> KernelSum:
     octaves = np.arange(4, np.log2(smallest / largest) - 4, -1 / STEPS_PER_OCTAVE)[::-1]
     epsilon = largest * 2**octaves
     exponent = np.minimum(squared / epsilon[:, None], 60)
-    kernel = np.exp(-exponent)
+    kernel = exponential(-exponent, np.empty(exponent.shape, np.float32))
     total = len(landmarks) + 2 * kernel @ pairs
     return KernelSum(epsilon, total, 2 * (kernel * exponent) @ pairs / total, float(largest))

@@ -9,7 +9,7 @@ from attractory.core.arrays import Floats, Ints
 from attractory.core.diffusion.cloud import Cloud, partners
 from attractory.core.threads import blocks, in_parallel
 
-PANEL = 256
+PANEL = 128
 WIDE = 256
 # Float32 products err by about 1e-6 of |x|², which shorter squared distances would feel.
 FLOAT32_RESOLVES = 1e-3
@@ -49,7 +49,7 @@ class Landmarks:
             return self
         squared = self.squared[np.ix_(kept, kept)]
         for block in blocks(len(kept), PANEL):
-            _mirror(squared[block, block])
+            mirror(squared[block, block])
         return replace(self, cloud=self.cloud[kept], position=self.position[kept], squared=squared)
 
     def rows_of(self, chosen: Ints) -> Floats:
@@ -83,14 +83,16 @@ def _distances(lifted: Floats) -> Floats:
 
     def fill(block: slice) -> None:
         panel = squared[block, block.start :]
-        np.matmul(-partners(lifted[block]), lifted[block.start :].T, out=panel)
+        np.matmul(partners(lifted[block]), lifted[block.start :].T, out=panel)
         np.abs(panel, out=panel)
-        _mirror(squared[block, block])
+        mirror(squared[block, block])
 
     in_parallel(fill, blocks(len(lifted), PANEL))
     return squared
 
 
-def _mirror(square: Floats) -> None:
+def mirror(square: Floats, diagonal: float = 0.0) -> None:
+    """Copy the upper triangle onto the lower, which rounding may have left a little different."""
     upper = np.triu(square, 1)
     np.add(upper, upper.T, out=square)
+    np.fill_diagonal(square, diagonal)

@@ -9,7 +9,7 @@ import scipy
 from attractory.core.arrays import Floats
 from attractory.core.diffusion.cloud import window
 from attractory.core.diffusion.krylov import Operator
-from attractory.core.diffusion.landmarks import PANEL, Landmarks
+from attractory.core.diffusion.landmarks import PANEL, Landmarks, mirror
 from attractory.core.diffusion.tiles import Precision, exponential
 from attractory.core.threads import blocks, in_parallel
 
@@ -25,7 +25,7 @@ class Walk:
     def __init__(
         self, landmarks: Landmarks, epsilon: float, alpha: float, precision: Precision
     ) -> None:
-        self.cloud, self.epsilon = landmarks.cloud, epsilon
+        self.cloud, self.epsilon, self.alpha = landmarks.cloud, epsilon, alpha
         self.size, self.precision = len(landmarks), precision
         position = landmarks.position
         self.spans = [
@@ -40,7 +40,17 @@ class Walk:
             return exponential(exponents, np.empty_like(exponents))
 
         self.panels = self._each(panel, self.spans)
-        self.weights = self._kernel_times(np.ones((self.size, 1)))[:, 0] ** -alpha
+        self._normalise()
+
+    def promote(self) -> None:
+        """Work in float64 from here on. Float32 entries then cost 1 − Λ only 1e-7 of itself."""
+        self.precision, self.panels = np.float64, [p.astype(np.float64) for p in self.panels]
+        for panel in self.panels:
+            mirror(panel[:, : len(panel)], diagonal=1.0)
+        self._normalise()
+
+    def _normalise(self) -> None:
+        self.weights = self._kernel_times(np.ones((self.size, 1)))[:, 0] ** -self.alpha
         degree = self.weights * self._kernel_times(self.weights[:, None])[:, 0]
         self.balance = self.weights / np.sqrt(degree)
         self.root_stationary = np.sqrt(degree / degree.sum())
@@ -49,6 +59,13 @@ class Walk:
     def times(self, vectors: Floats) -> Floats:
         balance: Floats = self.balance[:, None]
         return balance * self._kernel_times(balance * vectors)
+
+    def gap_at_most(self, function: Floats) -> float:
+        """A bound on 1 − Λ_2, from the Rayleigh quotient of any function on the landmarks."""
+        root = self.root_stationary
+        vector = root * (function - function @ root**2)
+        length = vector @ vector
+        return float(1 - vector @ self.times(vector[:, None])[:, 0] / length) if length else 1.0
 
     def inverse(self, shift: float) -> Operator:
         """Multiplies by (shift − A)⁻¹ = (UᵀU)⁻¹. The factor U fits in panels like the kernel's."""

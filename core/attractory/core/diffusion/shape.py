@@ -22,7 +22,9 @@ ALIKE = 1.2
 # Rounding blurs eigenvalues that are nearer than this to 0 or 1.
 RESOLVED = 1e-11
 SAMPLE = 1_000
-PROBES = 100
+PROBES = 64
+# Among more directions than this, the sample has no near neighbours to regress on.
+MOST_DIRECTIONS = 5
 MOST_NEIGHBOURS = 20
 MOST_UNEXPLAINED = 0.1
 
@@ -65,8 +67,8 @@ def harmonics(vectors: Floats) -> tuple[int, ...]:
         independent.append(column)
         squared += np.square(sample[probes, column, None] - sample[:, column])
         neighbours = max(min(len(sample) // 30, MOST_NEIGHBOURS), 2 * len(independent) + 2)
-        if neighbours >= len(sample) - 1 or len(independent) > MOST_NEIGHBOURS:
-            break
+        if neighbours >= len(sample) - 1 or len(independent) > MOST_DIRECTIONS:
+            continue
         near = sample[np.argpartition(squared, neighbours, axis=1)[:, :neighbours]]
         unexplained = _unexplained(sample[probes], near, independent)
     return tuple(found)

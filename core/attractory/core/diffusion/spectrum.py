@@ -13,7 +13,7 @@ from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.markov import Walk
 from attractory.core.diffusion.tiles import Precision
 
-TOLERANCE = 1e-6
+TOLERANCE = 1e-5
 ROUNDING = {np.float32: 5e-7, np.float64: 1e-14}
 SPARE_VECTORS = 4
 ALWAYS_DENSE = 200
@@ -23,7 +23,6 @@ FLOAT32_MARGIN = 5e-4
 LEAST_EIGENVALUE = 1e-16
 SHIFT = 1 + 1e-7
 MOST_STEPS = 200
-# Going through the inverse costs this many products, and one more for so many columns of band.
 INVERSE_COSTS = 10
 BAND_PER_PRODUCT = 40
 
@@ -68,18 +67,25 @@ def solve(
     vectors = np.random.default_rng(0).standard_normal((size, width))
     if start is not None:
         vectors[:, : start.shape[1]] = start * walk.root_stationary[:, None]
-    ritz, done = _iterated(walk, vectors, count, tolerance)
-    if rough and not (done and _within_float32(ritz.values[:count])):
-        walk = Walk(landmarks, epsilon, alpha, np.float64)
-        if done:
+    # Products converge in about 2 / √(1 − Λ_2) steps.
+    if walk.gap_at_most(landmarks.position) * _affordable(walk) ** 2 > 4:
+        ritz, done = _iterated(walk, vectors, count, tolerance)
+        if rough and ritz.values[count - 1] < FLOAT32_MARGIN:
+            walk = Walk(landmarks, epsilon, alpha, np.float64)
             ritz, done = _iterated(walk, ritz.vectors, count, tolerance)
-    if not done:
-        return _checked(walk, _inverted(walk, ritz.vectors, count, tolerance))
-    return _spectrum(walk, ritz.values[:count], ritz.vectors[:, :count], ritz.errors[:count])
+        elif rough and done and ritz.values[0] > 1 - FLOAT32_MARGIN:
+            walk.promote()
+            ritz, done = _iterated(walk, ritz.vectors, count, tolerance)
+        vectors = ritz.vectors
+        if done:
+            return _spectrum(walk, ritz.values[:count], vectors[:, :count], ritz.errors[:count])
+    walk.promote()
+    return _checked(walk, _inverted(walk, vectors, count, tolerance))
 
 
-def _within_float32(values: Floats) -> bool:
-    return bool(values[0] < 1 - FLOAT32_MARGIN and values[-1] > FLOAT32_MARGIN)
+def _affordable(walk: Walk) -> float:
+    """How many products cost as much as going through the inverse."""
+    return INVERSE_COSTS + walk.entries / walk.size / BAND_PER_PRODUCT
 
 
 def _dense(walk: Walk, count: int) -> Floats:
@@ -91,7 +97,6 @@ def _dense(walk: Walk, count: int) -> Floats:
 
 def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[Ritz, bool]:
     """Products with A, until they converge or promise to cost more than a factorisation."""
-    affordable = INVERSE_COSTS + walk.entries / walk.size / BAND_PER_PRODUCT
     for step, ritz in enumerate(refinements(walk.times, start, walk.root_stationary)):
         values = np.clip(ritz.values, 1e-300, 1)
         wanted = tolerance * np.minimum(values[:count], 1 - values[count - 1])
@@ -99,7 +104,7 @@ def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[
         if excess <= 1:
             return ritz, True
         gain_per_step = np.arccosh(2 * values[count - 1] / values[-1] - 1)
-        slow = values[-1] > 0.5 and np.log(excess) > gain_per_step * (affordable - step)
+        slow = values[-1] > 0.5 and np.log(excess) > gain_per_step * (_affordable(walk) - step)
         if step >= MOST_STEPS or (step >= 2 and slow):
             break
     return ritz, False

@@ -13,8 +13,8 @@ WILD_RATIO = 1_000.0
 BULK = 0.9
 NEARLY_ALL = 0.98
 SAMPLE = 2_000
-SAMPLE_CELLS = 2**22
-PROBES = 64
+LEAST_SAMPLE = 64
+SAMPLE_CELLS = 2**20
 SQUARED_RANGE = 1e200
 
 
@@ -28,9 +28,11 @@ def wild_rows(rows: Floats, present: Ints, standardize: bool) -> Bools:
     """
     from attractory.core.diffusion.kernels import lonely
 
-    most = int(np.clip(SAMPLE_CELLS // rows.shape[1], 4 * PROBES, SAMPLE))
+    most = int(np.clip(SAMPLE_CELLS // rows.shape[1], LEAST_SAMPLE, SAMPLE))
+    probes = min(most // 4, LEAST_SAMPLE)
     drawn = np.random.default_rng(0).permutation(present[spread_out(len(present), most)])
-    middle = np.quantile(rows[drawn[:PROBES]], 0.5, axis=0, method="lower").astype(np.float64)
+    some = np.sort(rows[drawn[:probes]], axis=0)
+    middle = some[len(some) // 2].astype(np.float64)
     factor = 1 / _spreads(rows[drawn], middle) if standardize else np.ones(rows.shape[1])
     cloud = Cloud(rows, present, middle, factor)
     sample = replace(cloud, numbers=drawn)
@@ -49,7 +51,7 @@ def wild_rows(rows: Floats, present: Ints, standardize: bool) -> Bools:
     all_radii = cloud.squared_radii()
     edge = _empty_shell(all_radii, float(bulk))
     radius = np.quantile(radii[radii <= edge], NEARLY_ALL, method="lower")
-    typical = _median_to_neighbour(sample[np.flatnonzero(radii <= radius)])
+    typical = _median_to_neighbour(sample[np.flatnonzero(radii <= radius)], probes)
     within = max(WILD_RATIO * typical, float(radius) / 4)
     alone = lonely(rows, present, sample.numbers, factor, within, NEIGHBOUR)
     wild[present] = alone | (all_radii > edge)
@@ -70,8 +72,8 @@ def _spreads(sample: Floats, middle: Floats) -> Floats:
     return np.where(spread > 0, spread, np.inf)
 
 
-def _median_to_neighbour(sample: Cloud) -> float:
+def _median_to_neighbour(sample: Cloud, probes: int) -> float:
     lifted = sample.lifted()
-    squared = -partners(lifted[:PROBES]) @ lifted.T
+    squared = np.abs(partners(lifted[:probes]) @ lifted.T)
     place = min(NEIGHBOUR, len(sample) - 1)
     return float(np.median(np.partition(squared, place, axis=1)[:, place]))
