@@ -1,5 +1,6 @@
 """Comparisons of runs, against scikit-learn, faiss and SciPy."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -151,7 +152,12 @@ def larger_than_memory(folder: Path, scale: Scale) -> Iterator[Comparison]:
     with Deployment(folder / "lab", job_memory_gb=2) as lab:
         inputs = [lab.upload(wake(number, snapshots, points).values) for number in range(count)]
         request = {"inputs": inputs, "weights": lab.upload(weights), "clusters": CLUSTERS}
-        seconds, result = fastest(partial(lab.run, "mao", **request), 1)
+        started = time.perf_counter()
+        job = lab.submit("mao", **request)
+        while job["status"] in ("queued", "running"):
+            job = lab.job(job["id"], wait=60)
+        assert job["status"] == "succeeded", job
+        result, seconds = lab.result(job["id"]), time.perf_counter() - started
     runs = np.array([wake(number, snapshots, points).values for number in (0, count - 1)])
     name, peer, exact = fastest_search(folder, runs, weights)
     error = abs(result["values"]["distance"][0][-1] / exact[0, 1] - 1)

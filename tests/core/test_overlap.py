@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from attractory.core.errors import InputError
 from attractory.core.flows.wakes import wakes
-from attractory.core.overlap import tiles
+from attractory.core.overlap import distances, tiles
 from attractory.core.overlap.comparison import mao
 from attractory.core.overlap.maps import classical_scaling
 
@@ -52,7 +52,7 @@ def codes(result):
     return {warning.code for warning in result.warnings}
 
 
-@pytest.mark.parametrize("copies", [1, 20], ids=["tree", "screening"])
+@pytest.mark.parametrize("copies", [1, 100], ids=["tree", "screening"])
 class TestKnownAnswers:
     @pytest.fixture
     def compare(self, copies):
@@ -103,7 +103,7 @@ def test_map_of_euclidean_distances_is_exact():
 
 @given(
     lengths=st.lists(st.integers(1, 130), min_size=2, max_size=4),
-    width=st.sampled_from([1, 2, 6, 16, 17, 40, 300]),
+    width=st.sampled_from([1, 2, 6, 40, 100, 130, 500]),
     noise=st.sampled_from([0, 0.01, 0.3, 30]),
     kind=st.sampled_from([np.float32, np.float64]),
     coarse=st.booleans(),
@@ -117,11 +117,13 @@ def test_agrees_with_brute_force(lengths, width, noise, kind, coarse, seed):
 
 
 @pytest.mark.parametrize("noise", [0.01, 0.3, 30])
-@pytest.mark.parametrize("width", [5, 1100])
+@pytest.mark.parametrize("width", [5, 120, 1100])
 def test_long_runs_cross_tiles_and_bands(monkeypatch, width, noise):
     monkeypatch.setattr(tiles, "PIECE", 101)
     monkeypatch.setattr(tiles, "BAND", 300)
-    lengths = (2000, 700) if width == 5 else (330, 97, 210)
+    monkeypatch.setattr(distances, "LONG_RUN", 1000)
+    monkeypatch.setattr(distances, "PACKETS_AT_ONCE", 7)
+    lengths = (1800, 700) if width < 1000 else (330, 97, 210)
     assert_exact(cycles(np.random.default_rng(1), lengths, width, noise))
 
 
@@ -161,8 +163,9 @@ class TestWhereFloat32CannotTell:
         assert_exact([unit * run for run in runs])
 
 
-def test_steady_runs():
-    found = mao([np.full((60, 30), 0.1), np.full((70, 30), 0.1)])
+@pytest.mark.parametrize("width", [3, 300])
+def test_steady_runs(width):
+    found = mao([np.full((60, width), 0.1), np.full((70, width), 0.1)], clusters=1)
     assert not found.distance.any()
     assert found.reference_scale == found.stress == 0
     assert "cannot be told apart" in found.findings[0]

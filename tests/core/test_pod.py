@@ -60,6 +60,7 @@ def test_iteration_agrees_with_the_full_decomposition(noise):
 def test_covariance_is_joined_over_blocks(monkeypatch):
     monkeypatch.setattr(principal, "BLOCK_CELLS", 1)
     runs, weights = sample(2500, 6)
+    monkeypatch.setattr(principal, "MATRIX_CELLS_AT_ONCE", 72)
     assert_allclose(pod(runs, weights=weights).energy, reference(runs, weights)[0], rtol=1e-10)
 
 

@@ -140,7 +140,7 @@ def method(saved: Saved) -> str:
     values, parameters = saved.values, saved.parameters
     text = (
         f"{len(values['labels'])} runs with {sum(values['snapshots']):,} snapshots in all were "
-        "compared by the metric for attractor overlap (Ishar et al., J. Fluid Mech. 874, 2019): "
+        "compared by the metric for attractor overlap of Ishar and others: "
         "the mean weighted Euclidean distance from each snapshot to the nearest snapshot of the "
         "other run, averaged over both directions. A run's noise floor is the same mean within "
         "the run, over snapshots more than a tenth of its length apart. Runs were mapped to "

@@ -12,7 +12,7 @@ from attractory.analyses.parameters import Many, Text, option, source
 from attractory.analyses.seam import Context
 from attractory.analyses.selection import Selected, Selection, select, standardized
 from attractory.analyses.weights import shared_weights
-from attractory.core.arrays import Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.overlap.pool import Allocate
 from attractory.core.results import Caveat
@@ -78,7 +78,7 @@ def numeric_attributes(datasets: Sequence[Dataset]) -> dict[str, Floats]:
     return found
 
 
-def joined_timeline(runs: Sequence[Selected], present: np.ndarray) -> Timeline:
+def joined_timeline(runs: Sequence[Selected], present: Bools) -> Timeline:
     """The runs' rows one after another, with each run in segments of its own."""
     timelines = [run.timeline for run in runs]
     firsts = np.cumsum([0, *(timeline.segment_count for timeline in timelines[:-1])])
@@ -116,7 +116,7 @@ def matched(run: Selected, first: Selected) -> Selected:
             "select columns that all runs have.",
         )
     ours, theirs = first.columns, run.columns
-    order = None
+    order: Ints | None = None
     if (grid := first.dataset.columns.grid) and (other := run.dataset.columns.grid):
         _require_same_points(grid, other, names)
     if ours.grid and theirs.grid:

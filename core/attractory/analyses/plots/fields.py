@@ -125,7 +125,7 @@ def _middle_slice(grid: Grid, plane: list[int]) -> np.ndarray:
     distance = np.abs(depth - np.quantile(depth, 0.5, method="lower"))
     count = min(len(numbers), max(int(2 * len(numbers) ** (2 / 3)), 2_000))
     numbers = numbers[distance <= np.partition(distance, count - 1)[count - 1]]
-    return numbers[thinned(len(numbers), MOST_CELLS)]
+    return np.asarray(numbers[thinned(len(numbers), MOST_CELLS)])
 
 
 def _is_rectilinear(x: Floats, y: Floats) -> bool:

@@ -39,7 +39,7 @@ def draw_distance(figure: Figure, saved: Saved) -> None:
             text = f"{value:.3g}" + "*" * int(same[row, column])
             axes.text(column, row, text, ha="center", va="center", color=colour, size=8)
     else:
-        axes.scatter(*np.nonzero(same), 500 / count, "white", marker="*", linewidths=0)
+        axes.scatter(*np.nonzero(same), s=500 / count, c="white", marker="*", linewidths=0)
     if same.any():
         axes.set_title("* not distinguishable from the noise floor", loc="right", size=8)
 
@@ -54,7 +54,7 @@ def draw_map(figure: Figure, saved: Saved) -> None:
     ):
         points = np.array(saved.values[key])[:, :2]
         for run, point in enumerate(points):
-            axes.scatter(*point, 55, alpha=0.85, **look(run))
+            axes.scatter(*point, s=55, alpha=0.85, **look(run))
         _number_places(axes, points)
         axes.set_aspect("equal", adjustable="datalim")
         axes.margins(0.15)
@@ -69,7 +69,7 @@ def draw_snapshot_map(figure: Figure, saved: Saved) -> None:
     axes = figure.subplots()
     scatter_runs(axes, points[selected], saved.arrays["run"][selected], saved.values["labels"])
     centroids = saved.arrays["centroid_map"][:, :2]
-    axes.scatter(*centroids.T, 16, "white", edgecolors="black", linewidths=0.7)
+    axes.scatter(*centroids.T, s=16, c="white", edgecolors="black", linewidths=0.7)
     if len(centroids) <= MOST_NUMBERED_CENTROIDS:
         for number, place in enumerate(centroids):
             axes.annotate(str(number), place, (3, 3), textcoords="offset points", size=6.5)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MOST_STEPS = 10_000
-ROWS_AT_ONCE = 4096
+PAIRS_AT_ONCE = 2**18
 # A snapshot moves only for a gain above rounding, so that ties cannot go back and forth.
 LEAST_GAIN = 1e-9
 
@@ -68,7 +68,7 @@ class Centres:
             least, squares[each, best] = squares[each, best], np.inf
             return best, np.sqrt(least), np.sqrt(squares[each, squares.argmin(axis=1)])
 
-        found = in_parallel(block, blocks(len(snapshots), ROWS_AT_ONCE))
+        found = in_parallel(block, blocks(len(snapshots), PAIRS_AT_ONCE // len(self.sizes)))
         best, least, following = map(np.concatenate, zip(*found, strict=True))
         return best, least, following
 

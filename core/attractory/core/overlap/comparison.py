@@ -118,13 +118,13 @@ def _with_clusters(
     error = float(np.linalg.norm(distance - comparison.distance) / size) if size else 0.0
     cluster_map = classical_scaling(distance, dimensions)
     # An axis has no sign of its own, so the two maps of runs are made to face the same way.
-    facing = np.where(np.vecdot(cluster_map.points, comparison.map, axis=0) < 0, -1, 1)
+    facing = np.where((cluster_map.points * comparison.map).sum(axis=0) < 0, -1, 1)
     cluster_places = cluster_map.points * facing
     by_run = np.split(points, pool.starts[1:-1])
     run_means = np.array([own.mean(axis=0) for own in by_run])
     run_variances = np.array([own.var(axis=0) for own in by_run])
     sizes = np.bincount(clusters.labels)
-    variance = pool.variance()
+    kept, variance = float(points.var(axis=0).sum()), pool.variance()
     cluster, places = pool.aligned(clusters.labels, -1), pool.aligned(points, np.nan)
     cluster[others.places], places[others.places] = clusters.other_labels, other_points
     return replace(
@@ -145,7 +145,7 @@ def _with_clusters(
         cluster_map=cluster_places,
         cluster_stress=cluster_map.stress,
         jensen_shannon=jensen_shannon(probabilities),
-        snapshot_share_kept=min(points.var(axis=0).sum() / variance, 1.0) if variance else 1.0,
+        snapshot_share_kept=min(kept / variance, 1.0) if variance else 1.0,
         centroids=clusters.centroids,
         centroid_map=membership(clusters.labels, count) @ points / sizes[:, None],
         cluster=cluster,

@@ -9,6 +9,7 @@ import scipy
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.overlap.maps import Correlation
 from attractory.core.results import Caveat
+from attractory.core.wording import listed
 
 FLOORS_APART = 1.3
 SIMILAR_SHARE = 0.1
@@ -28,17 +29,17 @@ def overlap_findings(
     for members, pairs, complete in _groups(same, same):
         verdict = "" if complete else " form a chain in which neighbours"
         yield (
-            f"{_listed(labels, members)}{verdict} cannot be told apart at this length: MAO "
+            f"{_joined(labels, members)}{verdict} cannot be told apart at this length: MAO "
             f"{_span(distance[pairs])}, against a noise floor of {_span(floor[pairs])}."
         )
     for members, pairs, complete in _groups(similar, same | similar):
         verdict = "are similar" if complete else "form a chain of similar runs"
         yield (
-            f"{_listed(labels, members)} {verdict}: MAO {_span(distance[pairs])}, or "
+            f"{_joined(labels, members)} {verdict}: MAO {_span(distance[pairs])}, or "
             f"{_span(100 * distance[pairs] / scale, 2)}% of the reference scale."
         )
-    for run in np.flatnonzero(~(same | similar).any(axis=1)):
-        nearest = apart[run].argmin()
+    for run in np.flatnonzero(~(same | similar).any(axis=1)).tolist():
+        nearest = int(apart[run].argmin())
         gap = f"MAO {apart[run, nearest]:.3g}"
         if scale:
             gap += f", or {apart[run, nearest] / scale:.2g} times the reference scale"
@@ -71,7 +72,7 @@ def cluster_findings(labels: Sequence[str], probabilities: Floats, error: float)
     visitors = Counter(tuple(np.flatnonzero(p >= VISITED)) for p in probabilities.T)
     shared = [(runs, count) for runs, count in visitors.most_common() if len(runs) > 1]
     for runs, count in shared[: len(labels)]:
-        names = _listed(labels, np.array(runs))
+        names = _joined(labels, np.array(runs))
         yield f"{names} share {count} of {probabilities.shape[1]} clusters."
     if not shared:
         yield f"No cluster holds {VISITED:.0%} of each of two runs."
@@ -83,7 +84,7 @@ def caveats(
 ) -> Iterator[Caveat]:
     if single := [name for name, floor in zip(labels, own_floor, strict=True) if np.isnan(floor)]:
         yield Caveat(
-            "no_noise_floor", f"A run of one snapshot has no noise floor: {', '.join(single)}."
+            "no_noise_floor", f"A run of one snapshot has no noise floor: {listed(single)}."
         )
     if not scale:
         yield Caveat(
@@ -111,7 +112,7 @@ def _groups(linked: Bools, close: Bools) -> Iterator[tuple[Ints, Bools, bool]]:
             yield np.flatnonzero(inside), linked & within, close[within].sum() == size * (size - 1)
 
 
-def _listed(labels: Sequence[str], members: Ints) -> str:
+def _joined(labels: Sequence[str], members: Ints) -> str:
     *first, last = (labels[member] for member in members)
     return f"{', '.join(first)} and {last}"
 

@@ -18,7 +18,7 @@ COLUMNS_IN_CACHE = 128
 LARGEST_ENTRY, LARGEST_NORM = 32_000, 46_000
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _patch_products(_: Any, down: Any, across: Any, patch: Any) -> Any:
     """The products of the patch's DOWN rows of one table with its ACROSS rows of the other.
 
@@ -75,7 +75,8 @@ def add_products(
 ) -> None:
     """Add each patch's products to its row of `sums`. A row's unit is what 1 is worth in it."""
     for p in range(len(patches)):
-        products = _patch_products(a, b, patches[p])
+        # Numba supplies the first argument itself.
+        products: Any = _patch_products(a, b, patches[p])  # type: ignore[call-arg]
         for i in range(DOWN):
             for j in range(ACROSS):
                 unit = units_a[patches[p, i]] * units_b[patches[p, DOWN + j]]

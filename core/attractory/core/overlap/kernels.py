@@ -12,6 +12,9 @@ REORDER = {"reassoc", "contract"}
 # Minima vectorise only where there is no NaN.
 NO_NAN = REORDER | {"nnan", "nsz"}
 
+# Shorter rows cost more to set up for vector instructions than those save.
+SHORTEST_VECTOR = 16
+
 # One signature for each precision serves every layout, writable or not.
 _BLOCKS: list[Any] = [types.Array(kind, 2, "A", readonly=True) for kind in (float32, float64)]
 _ROW, _TABLE = float64[::1], float64[:, ::1]
@@ -20,6 +23,10 @@ _ROW, _TABLE = float64[::1], float64[:, ::1]
 @njit([void(block, _ROW, _ROW, _TABLE) for block in _BLOCKS], cache=True, nogil=True)
 def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
     """points = √w (block − origin)."""
+    if block.shape[1] < SHORTEST_VECTOR:
+        for i, n in np.ndindex(block.shape):
+            points[i, n] = (block[i, n] - origin[n]) * roots[n]
+        return
     for i in range(len(block)):
         row, point = np.ascontiguousarray(block[i]), points[i]
         for n in range(len(row)):
@@ -29,6 +36,10 @@ def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
 @njit([float64(block) for block in _BLOCKS], cache=True, nogil=True, fastmath=REORDER)
 def sum_of_squares(block: Floats) -> float:
     total = 0.0
+    if block.shape[1] < SHORTEST_VECTOR:
+        for i, n in np.ndindex(block.shape):
+            total += np.float64(block[i, n]) ** 2
+        return total
     for i in range(len(block)):
         row = np.ascontiguousarray(block[i])
         for n in range(len(row)):

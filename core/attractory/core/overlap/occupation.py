@@ -16,7 +16,7 @@ def cluster_mao(probabilities: Floats, between: Floats) -> Floats:
     """(Σ_k P_k min_{l: Q_l>0} d(c_k, c_l) + the same from Q to P) / 2, for every two runs."""
     to_run = np.array([between[visited].min(axis=0) for visited in probabilities > 0])
     directed = probabilities @ to_run.T
-    return (directed + directed.T) / 2
+    return np.asarray((directed + directed.T) / 2)
 
 
 def jensen_shannon(probabilities: Floats) -> Floats:

@@ -73,16 +73,14 @@ def pod(
         message = "The last modes have nearly equal energies, and are mixed with later ones."
         warnings += (Caveat("not_converged", message),)
     with progress.portion(0.7, 1):
-        modes = _modes(pool, axes, allocate)
-    mean, total_energy = np.empty((1, len(pool.origin))), pool.variance()
-    mix_fields(pool, np.full((1, len(pool)), 1 / len(pool)), mean, "")
+        mean, modes = _fields(pool, axes, allocate)
     return Pod(
         labels=labels,
         rank=found,
         energy=axes.energy,
-        share=axes.energy / total_energy,
-        total_energy=total_energy,
-        mean=mean[0] + pool.origin,
+        share=axes.energy / axes.total,
+        total_energy=axes.total,
+        mean=mean,
         modes=modes,
         coefficients=pool.aligned(axes.coefficients, np.nan),
         run=pool.whole().run_numbers,
@@ -90,17 +88,21 @@ def pod(
     )
 
 
-def _modes(pool: Pool, axes: PrincipalAxes, allocate: Allocate) -> Floats:
-    """φ_k = mean_j a_jk u_j / λ_k. Signs both so that a mode's largest entry is positive."""
-    modes = allocate((len(axes.energy), len(pool.origin)))
+def _fields(pool: Pool, axes: PrincipalAxes, allocate: Allocate) -> tuple[Floats, Floats]:
+    """ū, and φ_k = mean_j a_jk u_j / λ_k. Signs φ and a so that φ's largest entry is positive."""
+    fields = allocate((1 + len(axes.energy), len(pool.origin)))
     weighted = pool.root_weights > 0
     if axes.directions is None or not weighted.all():
-        mixing = axes.coefficients.T / (len(pool) * axes.energy[:, None])
-        mixing -= mixing.mean(axis=1, keepdims=True)
-        mix_fields(pool, mixing, modes, "Building the modes")
-    if axes.directions is not None:
-        modes[:, weighted] = axes.directions.T / pool.root_weights[weighted]
+        mixing = np.vstack([np.ones(len(pool)), axes.coefficients.T])
+        mixing[1:] -= mixing[1:].mean(axis=1, keepdims=True)
+        mixing /= len(pool) * np.append(1, axes.energy)[:, None]
+        mix_fields(pool, mixing, fields, "Building the modes")
+    if axes.directions is not None and axes.mean is not None:
+        fields[:, weighted] = (
+            np.vstack([axes.mean, axes.directions.T]) / pool.root_weights[weighted]
+        )
+    modes = fields[1:]
     signs = np.array([np.sign(mode[np.nanargmax(np.abs(mode))]) for mode in modes])
     modes *= signs[:, None]
     np.multiply(axes.coefficients, signs, out=axes.coefficients)
-    return modes
+    return fields[0] + pool.origin, modes

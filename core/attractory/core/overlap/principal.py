@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import batched
 
 import numpy as np
 import scipy
@@ -13,7 +14,8 @@ from attractory.core.overlap.pool import Pool
 from attractory.core.threads import blocks, in_parallel
 
 GRAM_PANEL, GRAM_STRIP = 2048, 384
-BLOCK_CELLS = 2**18
+BLOCK_CELLS = 2**17
+MATRIX_CELLS_AT_ONCE = 2**24
 # Eigenvalues under this share of the first are rounding.
 NEGLIGIBLE = 1e-14
 LARGEST_MATRIX = 20_000
@@ -27,12 +29,15 @@ STAGE = "Finding the principal axes"
 class PrincipalAxes:
     """x_j − x̄ ≈ Σ_k coefficients_jk φ_k, and energy_k = mean_j coefficients_jk².
 
-    `directions` holds the φ_k as columns, if the route finds them on its way.
+    `total` is the energy of all axes. If the route finds them on its way, `directions` holds the
+    φ_k as columns and `mean` holds x̄.
     """
 
     energy: Floats
+    total: float
     coefficients: Floats
     directions: Floats | None = None
+    mean: Floats | None = None
     converged: bool = True
 
 
@@ -95,34 +100,38 @@ def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
     with progress.portion(0, 0.5):
         products = _gram(pool)
     progress.report(0.5, STAGE)
+    total = float(products.trace()) / len(pool)
     values, vectors = _leading(products, min(rank or len(pool), len(pool) - 1))
     vectors *= np.sqrt(values)
-    return PrincipalAxes(values / len(pool), vectors)
+    return PrincipalAxes(values / len(pool), total, vectors)
 
 
 def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
     """From the columns' covariance, a block of rows at a time."""
 
-    def points(rows: slice) -> Floats:
-        return pool.take(np.r_[rows]).load()
+    def moments(block: slice) -> tuple[Floats, Floats]:
+        points = pool.take(np.r_[block]).load()
+        own_mean = np.ones(len(points)) @ points / len(points)
+        points -= own_mean
+        return own_mean, points.T @ points
 
-    progress.report(0, STAGE)
+    def project(block: slice) -> None:
+        np.matmul(pool.take(np.r_[block]).load() - mean, directions, coefficients[block])
+
     rows = blocks(len(pool), max(BLOCK_CELLS // pool.width, 1024))
     mean, scatter = np.zeros(pool.width), np.zeros((pool.width, pool.width))
-    for block in rows:
-        # Each block about its own mean, joined by Chan's formula, so that nothing cancels.
-        added = points(block)
-        own_mean = np.ones(len(added)) @ added / len(added)
-        added -= own_mean
-        shift, share = own_mean - mean, len(added) / block.stop
-        scatter += added.T @ added + np.outer(shift, shift * share * block.start)
-        mean += shift * share
+    for batch in batched(rows, max(MATRIX_CELLS_AT_ONCE // scatter.size, 1), strict=False):
+        progress.report(batch[0].start / len(pool) / 2, STAGE)
+        for block, (own_mean, own_scatter) in zip(batch, in_parallel(moments, batch), strict=True):
+            # Chan's formula joins blocks about their own means, so that nothing cancels.
+            shift, share = own_mean - mean, (block.stop - block.start) / block.stop
+            scatter += own_scatter + np.outer(shift, shift * share * block.start)
+            mean += shift * share
+    total = float(scatter.trace()) / len(pool)
     values, directions = _leading(scatter, rank)
     coefficients = np.empty((len(pool), len(values)))
-    in_parallel(
-        lambda block: np.matmul(points(block) - mean, directions, coefficients[block]), rows
-    )
-    return PrincipalAxes(values / len(pool), coefficients, directions)
+    in_parallel(project, rows)
+    return PrincipalAxes(values / len(pool), total, coefficients, directions, mean)
 
 
 def _by_iteration(pool: Pool, rank: int, tolerance: float) -> PrincipalAxes:
@@ -151,4 +160,6 @@ def _by_iteration(pool: Pool, rank: int, tolerance: float) -> PrincipalAxes:
         if converged := bool((residuals <= allowed).all()):
             break
         block = images[:, -size:]
-    return PrincipalAxes(values / len(pool), vectors * np.sqrt(values), converged=converged)
+    return PrincipalAxes(
+        values / len(pool), pool.variance(), vectors * np.sqrt(values), converged=converged
+    )

@@ -61,7 +61,7 @@ def build(points: Floats) -> tuple[Floats, Floats]:
             starts[2 * node], starts[2 * node + 1] = start, start + sizes[2 * node]
             _split(points[start:end], widest, sizes[2 * node])
         else:
-            # Spare places repeat the last point, which changes no answer.
+            # Spare places repeat the last point.
             for place in range(LEAF):
                 for n in range(axes):
                     leaves[node - count, n, place] = points[min(start + place, end - 1), n]
@@ -69,11 +69,11 @@ def build(points: Floats) -> tuple[Floats, Floats]:
 
 
 @njit(cache=True, nogil=True, fastmath=NO_NAN)
-def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest: Floats) -> None:
-    """Set `nearest`, by row number, to each query's least d² among rows over `window` away."""
+def search(queries: Floats, leaves: Floats, boxes: Floats, window: int) -> tuple[float, int]:
+    """The sum of each query's least d among rows over `window` away, and the pairs looked at."""
     width = queries.shape[1] - 1
     best, gaps, squares = np.empty(LEAF), np.empty(LEAF), np.empty(LEAF)
-    stack = np.empty(128, np.int64)
+    stack, total, pairs = np.empty(128, np.int64), 0.0, 0
     for packet in queries:
         best[:] = np.inf
         stack[0], depth = 1, 1
@@ -88,7 +88,7 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest:
                 low, high = boxes[node, 0, n], boxes[node, 1, n]
                 for q in range(LEAF):
                     gaps[q] += (packet[n, q] - min(max(packet[n, q], low), high)) ** 2
-            hopeful = 0
+            hopeful, pairs = 0, pairs + LEAF
             for q in range(LEAF):
                 hopeful += gaps[q] < best[q]
             if not hopeful:
@@ -105,7 +105,7 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest:
                 stack[depth], stack[depth + 1] = nearer ^ 1, nearer
                 depth += 2
                 continue
-            leaf = node - len(leaves)
+            leaf, pairs = node - len(leaves), pairs + hopeful * LEAF
             for q in range(LEAF):
                 if gaps[q] >= best[q]:
                     continue
@@ -120,4 +120,6 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int, nearest:
                     least = np.fmin(least, squares[p])
                 best[q] = least
         for q in range(LEAF):
-            nearest[int(packet[width, q])] = best[q]
+            if q == 0 or packet[width, q] != packet[width, q - 1]:
+                total += np.sqrt(best[q])
+    return total, pairs
