@@ -139,6 +139,7 @@ def test_null_is_nan_and_hostile_text_opens(results, tmp_path):
 SAME_AS_JSON = """
 function same(a, b)
   assert(class(a), class(b));
+  if isstruct(a) && isempty([fieldnames(a); fieldnames(b)]), return, end
   assert(size(a), size(b));
   if isstruct(a)
     assert(fieldnames(a), fieldnames(b));

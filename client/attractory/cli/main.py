@@ -1,13 +1,26 @@
-"""The `attractory` command."""
+"""The `attractory` command. Its modules import little until they run, so help comes at once."""
 
 import click
 
-from attractory.cli import admin, serving
+from attractory.cli import admin, browsing, managing, reading, running, serving
+from attractory.cli.exits import Program
 
 
 @click.group(
-    commands=[serving.serve, serving.worker, admin.user, admin.migrate, admin.backup, admin.restore]
+    cls=Program,
+    commands=[
+        *(running.run, reading.inspect, reading.upload),
+        *(browsing.datasets, browsing.jobs, browsing.show, browsing.wait, browsing.fetch),
+        *(managing.cancel, managing.rerun, managing.delete),
+        *(serving.serve, serving.worker, admin.user, admin.migrate, admin.backup, admin.restore),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="attractory")
 def main() -> None:
-    """Find the states of a system, how it moves between them, and how runs differ."""
+    """Find the states of a system, how it moves between them, and how runs differ.
+
+    Start with: attractory run explore FILE
+
+    Commands use the server at ATTRACTORY_URL if that is set, else the local home.
+    """

@@ -26,12 +26,12 @@ def write_mat(saved: Saved, result: dict[str, Any], path: Path) -> None:
         )
     plain = _decoded(result | {"array_info": result["arrays"]}) | {"arrays": arrays}
     # SciPy writes text as UTF-8, which Octave cuts short; this writes UTF-16, as MATLAB does.
-    save_to_mat(path, plain, version="v7", oned_as="col", do_compression=False)
+    save_to_mat(path, plain, version="v7", do_compression=False)
 
 
 def _as_matrix(array: np.ndarray) -> np.ndarray:
     """Whole numbers become doubles, as MATLAB rounds every sum or quotient with an integer."""
-    kind = array.dtype.kind
+    kind, array = array.dtype.kind, array[:, None] if array.ndim == 1 else array
     return array.astype(object) if kind == "U" else array.astype(float) if kind in "iu" else array
 
 
@@ -48,8 +48,9 @@ def _decoded(held: Any) -> Any:
     items = [_decoded(item) for item in held]
     keys = {tuple(item) if isinstance(item, dict) else () for item in items}
     if len(keys) == 1 and (names := keys.pop()):
-        return np.array([tuple(item.values()) for item in items], [(n, object) for n in names])
-    return np.fromiter(items, object)
+        records = [tuple(item.values()) for item in items]
+        return np.array(records, [(name, object) for name in names])[:, None]
+    return np.fromiter(items, object)[:, None]
 
 
 def _field_name(key: str) -> str:

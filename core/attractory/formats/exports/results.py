@@ -14,9 +14,7 @@ from attractory.formats.saved import Saved
 type Json = dict[str, Any]
 
 
-def write_result(
-    saved: Saved, result: Json, format: str, path: Path, kind: type | None = None
-) -> None:
+def write_result(saved: Saved, result: Json, format: str, path: Path, kind: type) -> None:
     """`result` is the JSON that the API serves; `kind`, its class, describes the values."""
     WRITERS[format](saved, result, kind, path)
 
@@ -31,13 +29,13 @@ def _texts(result: Json) -> dict[str, str]:
     }
 
 
-def _write_npz(saved: Saved, result: Json, kind: type | None, path: Path) -> None:
+def _write_npz(saved: Saved, result: Json, kind: type, path: Path) -> None:
     arrays = {variable.name: variable.data for variable in all_variables(saved, kind)}
     with path.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays | _texts(result))
 
 
-def _write_netcdf(saved: Saved, result: Json, kind: type | None, path: Path) -> None:
+def _write_netcdf(saved: Saved, result: Json, kind: type, path: Path) -> None:
     import netCDF4
 
     variables = all_variables(saved, kind)
@@ -74,7 +72,7 @@ def _without_nul(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
 
-WRITERS: dict[str, Callable[[Saved, Json, type | None, Path], None]] = {
+WRITERS: dict[str, Callable[[Saved, Json, type, Path], None]] = {
     "nc": _write_netcdf,
     "npz": _write_npz,
     "mat": lambda saved, result, _, path: write_mat(saved, result, path),

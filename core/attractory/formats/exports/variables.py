@@ -44,13 +44,13 @@ def stored_variables(saved: Saved) -> list[Variable]:
     ]
 
 
-def all_variables(saved: Saved, kind: type | None) -> list[Variable]:
+def all_variables(saved: Saved, kind: type) -> list[Variable]:
     """Those, and every value that makes an array. `kind` is the class that describes the values.
 
     Nested names are joined with `_`, and a name that an array has taken gets `value_` before it.
     """
     found = stored_variables(saved)
-    described = described_values(kind) if kind else {}
+    described = described_values(kind)
     for path, held, unit in _leaves(saved.values, ()):
         if (data := as_array(held)) is None:
             continue

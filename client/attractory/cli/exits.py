@@ -1,0 +1,64 @@
+"""Exit codes, and errors as one line."""
+
+import io
+import sys
+from enum import IntEnum
+from typing import Any
+
+import click
+
+from attractory.cli.session import note
+
+
+class Exit(IntEnum):
+    FAILED = 1
+    BAD_INPUT = 2  # click's own code for a wrong command line
+    NOT_FOUND = 3
+    NOT_ALLOWED = 4
+    CONFLICT = 5
+    UNAVAILABLE = 6
+    NOT_REPRODUCED = 7
+    INTERRUPTED = 130
+
+
+class Program(click.Group):
+    """Ends with a sentence and a code, wherever the user can put the cause right."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(Exit.INTERRUPTED)
+        except click.UsageError as error:
+            if not isinstance(error, click.exceptions.NoArgsIsHelpError):
+                from attractory.formats.reading.names import printable
+
+                error.message = printable(error.message)
+            raise
+        except click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError:
+            raise
+        except Exception as error:
+            if (code := _code_of(error)) is None:
+                raise
+            note(f"Error: {error}")
+            ctx.exit(code)
+
+
+def _code_of(error: Exception) -> Exit | None:
+    from attractory import client
+    from attractory.core.errors import InputError
+
+    codes: dict[type, Exit] = {
+        client.JobError: Exit.FAILED,
+        client.InvalidInputError: Exit.BAD_INPUT,
+        client.NotFoundError: Exit.NOT_FOUND,
+        client.NotAllowedError: Exit.NOT_ALLOWED,
+        client.ConflictError: Exit.CONFLICT,
+        client.UnavailableError: Exit.UNAVAILABLE,
+        InputError: Exit.BAD_INPUT,
+        OSError: Exit.BAD_INPUT,
+        UnicodeEncodeError: Exit.BAD_INPUT,
+    }
+    return next((code for kind, code in codes.items() if isinstance(error, kind)), None)

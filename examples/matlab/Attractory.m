@@ -1,0 +1,212 @@
+classdef Attractory
+    % A client of an attractory server, for MATLAB and GNU Octave.
+    %
+    %   lab = Attractory();   % ATTRACTORY_URL and ATTRACTORY_TOKEN, or Attractory(url, token)
+    %   data = lab.upload('run1.csv');
+    %   result = lab.run('explore', 'input', data);
+    %   result.values.langevin.diffusion
+    %
+    % Requests go through the curl program, so both languages run the same code, and an
+    % error carries the server's explanation.
+
+    properties (SetAccess = private)
+        url
+    end
+
+    properties (Access = private)
+        token
+    end
+
+    methods
+        function lab = Attractory(url, token)
+            if nargin < 1, url = getenv('ATTRACTORY_URL'); end
+            if nargin < 2, token = getenv('ATTRACTORY_TOKEN'); end
+            lab.url = regexprep(char(url), '/+$', '');
+            lab.token = strtrim(char(token));
+            if isempty(lab.url) || isempty(regexp(lab.token, '^[\w.~+/=-]+$', 'once'))
+                error('attractory:no_server', ['Give the server''s address and a token, or ' ...
+                    'set ATTRACTORY_URL and ATTRACTORY_TOKEN.']);
+            end
+        end
+
+        function dataset = upload(lab, data, varargin)
+            % Store a file, or a matrix with time down its rows. Options are name-value pairs.
+            if isnumeric(data) || islogical(data)
+                file = [tempname() '.mat'];
+                cleanup = onCleanup(@() remove(file));
+                values = data;
+                save(file, 'values', '-v6');
+                defaults = {'name', 'matrix'};
+                if ~isvector(values), defaults = [defaults, {'time_axis', 0}]; end
+            else
+                file = char(data);
+                if ~isfile(file)
+                    error('attractory:no_such_file', 'There is no file %s.', file);
+                end
+                [~, stem, ending] = fileparts(file);
+                defaults = {'name', [stem ending]};
+            end
+            % Of an option that is given twice, the server takes the last.
+            route = ['/v1/datasets' query([defaults, varargin])];
+            dataset = lab.send('POST', route, {'upload-file', file, 'globoff', ''});
+        end
+
+        function job = submit(lab, analysis, varargin)
+            % Start a job. Parameters are name-value pairs; inputs are datasets, jobs or results.
+            if mod(numel(varargin), 2)
+                error('attractory:bad_parameter', 'Give parameters as name-value pairs.');
+            end
+            parameters = struct();
+            for k = 1:2:numel(varargin)
+                parameters.(char(varargin{k})) = with_ids(varargin{k + 1});
+            end
+            body = jsonencode(parameters, 'ConvertInfAndNaN', false);
+            job = lab.send('POST', ['/v1/analyses/' escape(analysis)], {'data-raw', body});
+        end
+
+        function result = wait(lab, job)
+            % The job's result without its arrays, once it has one. It waits out a restart.
+            route = job_route(job);
+            patient = {'retry', '150', 'retry-delay', '2', 'retry-all-errors', ''};
+            state = lab.send('GET', route, {});
+            while any(strcmp(state.status, {'queued', 'running'}))
+                state = lab.send('GET', [route '?wait=20'], patient);
+            end
+            if ~strcmp(state.status, 'succeeded')
+                error(['attractory:' state.error_code], '%s', state.error);
+            end
+            result = lab.send('GET', [route '/result'], patient);
+        end
+
+        function result = run(lab, analysis, varargin)
+            result = lab.wait(lab.submit(analysis, varargin{:}));
+        end
+
+        function whole = fetch(lab, job)
+            % The result with every array, in whole.arrays.
+            file = [tempname() '.mat'];
+            cleanup = onCleanup(@() remove(file));
+            lab.download(job, 'result.mat', file);
+            whole = load(file);
+        end
+
+        function download(lab, job, what, file)
+            % Save 'report.html', 'figures/NAME.png', 'arrays/NAME.csv' or 'result.nc'.
+            draft = [tempname() '.part'];
+            cleanup = onCleanup(@() remove(draft));
+            lab.transfer('GET', [job_route(job) '/' char(what)], {}, draft);
+            movefile(draft, char(file), 'f');
+        end
+
+        function job = cancel(lab, job)
+            job = lab.send('POST', [job_route(job) '/cancel'], {});
+        end
+
+        function reply = get(lab, route, varargin)
+            % Any JSON route, such as lab.get('/v1/jobs', 'status', 'failed').
+            reply = lab.send('GET', [char(route) query(varargin)], {});
+        end
+    end
+
+    methods (Access = private)
+        function reply = send(lab, method, route, options)
+            file = [tempname() '.json'];
+            cleanup = onCleanup(@() remove(file));
+            lab.transfer(method, route, options, file);
+            reply = jsondecode(read_text(file));
+        end
+
+        function transfer(lab, method, route, options, file)
+            % Users' text goes in a file and the token through a pipe: the shell sees neither.
+            settings = [tempname() '.txt'];
+            cleanup = onCleanup(@() remove(settings));
+            write_settings(settings, [options, {'request', method, 'url', [lab.url route], ...
+                'output', file, 'write-out', ' %{http_code}', 'connect-timeout', '10', ...
+                'noproxy', 'localhost,127.0.0.1,::1', 'silent', '', 'show-error', ''}]);
+            setenv('ATTRACTORY_HEADER', ['Authorization: Bearer ' lab.token]);
+            if ispc()
+                start = 'echo %ATTRACTORY_HEADER%| curl';
+            else  % MATLAB's own libraries would shadow those that curl needs
+                start = 'echo "$ATTRACTORY_HEADER" | env -u LD_LIBRARY_PATH curl';
+            end
+            [failed, printed] = system([start ' -q --header @- --config "' settings '" 2>&1']);
+            setenv('ATTRACTORY_HEADER', '');
+            if failed
+                error('attractory:unreachable', 'The request to %s failed: %s', lab.url, printed);
+            end
+            status = str2double(regexp(strtrim(printed), '\d+$', 'match', 'once'));
+            if status >= 300
+                try
+                    problem = jsondecode(read_text(file));
+                    code = problem.code;
+                    detail = problem.detail;
+                catch
+                    code = 'not_attractory';
+                    detail = sprintf('%s answered with status %d.', lab.url, status);
+                end
+                error(['attractory:' code], '%s', detail);
+            end
+        end
+    end
+end
+
+function value = with_ids(value)
+    % Datasets, jobs and results become their IDs.
+    if iscell(value)
+        value = cellfun(@with_ids, value, 'UniformOutput', false);
+    elseif isstruct(value) && ~isscalar(value)
+        value = with_ids(num2cell(value(:)));
+    elseif isfield(value, 'id')
+        value = value.id;
+    elseif isfield(value, 'job')
+        value = value.job;
+    elseif isstruct(value)
+        value = structfun(@with_ids, value, 'UniformOutput', false);
+    end
+end
+
+function route = job_route(job)
+    route = ['/v1/jobs/' escape(with_ids(job))];
+end
+
+function text = query(pairs)
+    parts = {};
+    for k = 1:2:numel(pairs)
+        values = with_ids(pairs{k + 1});
+        if ~iscell(values), values = {values}; end
+        for value = values(:)'
+            item = value{1};
+            if isnumeric(item) || islogical(item), item = num2str(item, 17); end
+            parts{end + 1} = [escape(pairs{k}) '=' escape(item)]; %#ok<AGROW>
+        end
+    end
+    text = ['?' strjoin(parts, '&')];
+end
+
+function text = escape(text)
+    bytes = unicode2native(char(text), 'UTF-8');
+    text = regexprep(sprintf('%%%02X', bytes), '^%$', '');
+end
+
+function write_settings(file, pairs)
+    out = fopen(file, 'w');
+    for k = 1:2:numel(pairs)
+        line = pairs{k};
+        if ~isempty(pairs{k + 1})
+            value = strrep(strrep(pairs{k + 1}, '\', '\\'), '"', '\"');
+            line = [line ' = "' strrep(value, char(10), '\n') '"']; %#ok<AGROW>
+        end
+        fwrite(out, unicode2native([line char(10)], 'UTF-8'));
+    end
+    fclose(out);
+end
+
+function text = read_text(file)
+    source = fopen(file, 'r');
+    text = native2unicode(fread(source, [1 Inf], '*uint8'), 'UTF-8');
+    fclose(source);
+end
+
+function remove(file)
+    if isfile(file), delete(file); end
+end
