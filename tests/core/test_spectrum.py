@@ -24,6 +24,15 @@ def test_white_and_red_noise_have_no_peak(rows, memory):
     assert not any(map(spectral_peak, records))
 
 
+@pytest.mark.parametrize("diffusion", [0.001, 0.01, 0.03])
+def test_a_broad_line_is_not_mistaken_for_one_of_its_spikes(diffusion):
+    for seed in range(20):
+        steps = 0.2 + np.sqrt(diffusion) * np.random.default_rng(seed).standard_normal(len(K))
+        peak = spectral_peak(np.cos(np.cumsum(steps)))
+        assert peak.angular_frequency == pytest.approx(steps.mean(), abs=2 * peak.half_width)
+        assert peak.half_width < diffusion + 0.005
+
+
 def test_two_tones_come_strongest_first():
     peaks = spectral_peaks(np.cos(0.1 * K) + 2 * np.cos(0.1618 * K))
     assert [peak.angular_frequency for peak in peaks] == pytest.approx([0.1618, 0.1], rel=1e-3)

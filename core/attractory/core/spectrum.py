@@ -17,6 +17,7 @@ LEAST_SHARE = 0.1
 LEAST_CONTRAST = 5.0
 FALSE_ALARM = 1e-5
 BAND = 1.2
+NARROW = 0.8
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Peak:
     angular_frequency: float
     half_width: float
     share: float
+
+    @property
+    def blur(self) -> float:
+        """The half width as a share of the frequency."""
+        return self.half_width / self.angular_frequency
 
 
 def spectral_peak(values: ArrayLike, timeline: Timeline | None = None) -> Peak | None:
@@ -159,4 +165,14 @@ def _peak_near(centre: float, power: Floats, windows: int) -> tuple[float, float
     share = max(excess.sum(), below[-1] - background * (end - first))
     if share < LEAST_SHARE:
         return None
+    if excess.sum() < NARROW * share:
+        return *_broad_line(power, centre, background), float(share)
     return float(bins @ excess / excess.sum()), max(width, 2) / 2, float(share)
+
+
+def _broad_line(power: Floats, centre: float, background: float) -> tuple[float, float]:
+    """The median and half the interquartile range of a line that shows as a thicket of spikes."""
+    first = max(round(0.4 * centre), 1)
+    below = np.maximum.accumulate(np.cumsum(power[first : round(2 * centre)] - background))
+    low, middle, high = first + np.searchsorted(below, below[-1] * np.array([0.25, 0.5, 0.75]))
+    return float(middle), float(max(high - low, 2) / 2)

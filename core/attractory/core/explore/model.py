@@ -15,7 +15,7 @@ from attractory.core.explore import findings
 from attractory.core.explore.attempts import Attempts
 from attractory.core.explore.periods import compare_periods
 from attractory.core.explore.result import Exploration, RingCheck
-from attractory.core.explore.view import FIRST_COORDINATE, chosen_view
+from attractory.core.explore.view import FIRST_COORDINATE, FIRST_PLANE, chosen_view
 from attractory.core.langevin.crosscheck import Evidence
 from attractory.core.langevin.model import LEAST_ROWS, langevin
 from attractory.core.results import Caveat
@@ -144,7 +144,10 @@ def _chain(
     def on(numbers: tuple[int, ...], attempts: Attempts) -> TransitionMatrix | None:
         names = [f"ξ{number}" for number in numbers]
         points = _coordinates(embedding, numbers)
-        counting = partial(transition_matrix, points, embedding.timeline, names=names)
+        further = embedding.embedding[:, 2:4] if numbers == FIRST_PLANE else None
+        counting = partial(
+            transition_matrix, points, embedding.timeline, names=names, further=further
+        )
         return attempts.run("transition matrix", (0.85, 0.9), counting)
 
     chain = on(plane, attempts)

@@ -39,7 +39,7 @@ class Rotation:
 
 
 def compare_periods(view: View, chain: TransitionMatrix | None, angle: Langevin | None) -> Rotation:
-    """Periods agree within 5%, or within the drift's interval where that is wider.
+    """Periods agree within 5%, or within the drift's interval or the peak's width.
 
     The angle's is taken first, as it has an interval, unless the spectrum's peak is sharper.
     """
@@ -54,11 +54,14 @@ def compare_periods(view: View, chain: TransitionMatrix | None, angle: Langevin 
     found = Rotation(periods, None, ()).found
     doubt = (drift.high - drift.low) / 2 / abs(drift.value) if drift else 0.0
     slack = max(ALIKE, doubt)
-    off = {
-        source: tuple(name for name in found if abs(np.log(found[name] / period)) > slack)
-        for source, period in found.items()
-    }
-    if view.peaks and doubt > view.peaks[0].half_width / view.peaks[0].angular_frequency:
+    blur = view.peaks[0].blur if view.peaks else np.inf
+
+    def differ(one: str, other: str) -> bool:
+        allowed = max(slack, blur / 2) if "spectrum" in (one, other) else slack
+        return bool(abs(np.log(found[one] / found[other])) > allowed)
+
+    off = {source: tuple(name for name in found if differ(name, source)) for source in found}
+    if doubt > blur:
         off = {"spectrum": off["spectrum"]} | off
     for source, differing in off.items():
         if len(found) - len(differing) >= max(2, len(differing)):

@@ -25,6 +25,7 @@ WIDE_GAP = 0.06
 MOST_GROWTH = 100.0
 DELAYS = 3
 DELAYS_IN_A_PERIOD = 8
+WORTH_DELAYS = 0.05
 DMD_MODES = 12
 KOOPMAN_FUNCTIONS = 2
 LEADING = 4
@@ -90,7 +91,7 @@ def chosen_view(
     if delays is None and (period := first.hidden_period):
         lag = delay_lag or max(round(period / timeline.dt / DELAYS_IN_A_PERIOD), 1)
         second = view_with((0.7, 0.85), delays=DELAYS, delay_lag=lag)
-        return second if second.fidelity > first.fidelity else first
+        return second if second.fidelity > first.fidelity + WORTH_DELAYS else first
     if epsilon is None and (wider := first.wider_epsilon):
         second = view_with((0.7, 0.85), epsilon=wider)
         return second if second.plane == FIRST_PLANE else first
@@ -126,6 +127,7 @@ def _view_of(
     fidelity = 0.0
     if operator and operator.period and len(numbers) > 1:
         mismatch = abs(operator.period / (_raw_period(peaks, linear) or operator.period) - 1)
+        mismatch = max(mismatch - (peaks[0].blur / 4 if peaks else 0.0), 0.0)
         turning, coherence = _plane_of_rotation(embedding, operator)
         if mismatch < SAME_ROTATION and coherence > FOLLOWS:
             plane, fidelity = turning, coherence - (MISMATCH_COST * mismatch if peaks else 0.0)
