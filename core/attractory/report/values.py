@@ -21,7 +21,7 @@ NOT_FOUND = "not found"
 # Shown elsewhere, or of use only to programs.
 LEFT_OUT = {"findings", "fingerprints", "labels"}
 SPELLINGS = {"dmd": "DMD", "mao": "MAO", "pod": "POD", "koopman": "Koopman", "shannon": "Shannon"}
-# Each dimension that labels a matrix, and the number of its first entry.
+# Clusters are numbered from 0, as in the arrays; all else from 1.
 FIRST_NUMBER = {"centroid": 0}
 
 
@@ -52,7 +52,7 @@ class Entry:
 
     @property
     def _first(self) -> Any:
-        return self.held[0] if isinstance(self.held, list) and self.held else self.held
+        return next(iter(self.held), None) if isinstance(self.held, list) else self.held
 
 
 def key_tables(result: dict[str, Any]) -> list[Table]:
@@ -119,25 +119,24 @@ def _rows(entries: Sequence[Entry], depth: int = 0) -> list[tuple[str, str, str]
 def _table(entry: Entry, result: dict[str, Any], most_rows: int) -> Table:
     held = entry.held if isinstance(entry.held, list) else [entry.held]
     down, across = entry.about.dims or ("", "")
-    labels = result["values"].get("labels")
 
-    def names(dimension: str, count: int) -> list[str]:
-        if dimension.endswith("_run"):
-            return list(labels)
+    def numbers(dimension: str, count: int) -> list[str]:
         return [str(FIRST_NUMBER.get(dimension, 1) + number) for number in range(count)]
 
+    names = numbers(down, len(held))
+    if down == "from_run":
+        names = list(map(": ".join, zip(names, result["values"]["labels"], strict=True)))
+        most_rows = MOST_ROWS
     if isinstance(held[0], dict):
         rate = filled_unit("1/{time}", result["time_unit"], "")
         units = {"decay_rate": rate, "angular_frequency": rate.replace("1", "rad", 1)}
         headings = [label(titled(key), units.get(key, "")) for key in held[0]]
         held = [list(record.values()) for record in held]
     else:
-        headings = names(across, len(held[0]))
-    if down == "from_run" and across == "to_run":
-        most_rows = MOST_ROWS
+        headings = numbers(across, len(held[0]))
     rows = [
         [name, *map(_text, row[:MOST_COLUMNS])]
-        for name, row in zip(names(down, len(held)), held[:most_rows], strict=False)
+        for name, row in zip(names, held[:most_rows], strict=False)
     ]
     note = entry.about.description
     if len(held) > most_rows or len(headings) > MOST_COLUMNS:

@@ -13,6 +13,9 @@ const KINDS = [
   ["vary", "Values of a parameter"],
 ];
 
+/** A sweep over values starts from the first of the datasets that were picked before. */
+const firstOf = (datasets, input) => ({ [input]: datasets[0]?.id });
+
 export function sweepForm(properties, given) {
   const own = Object.fromEntries(properties.map((property) => [property.name, property]));
   const names = session.analyses.map(({ name }) => name).filter((name) => name !== "sweep");
@@ -30,12 +33,16 @@ export function sweepForm(properties, given) {
   function rebuild() {
     const target = analysisNamed(analysis.value);
     const inner = propertiesOf(target.parameters);
+    const input = mainInput(target).name;
     const share = (varied) => {
       const rest = inner.filter(({ name }) => name !== varied);
-      shared = parametersForm(rest, withoutDefaults(rest, sharedSoFar()));
+      shared = parametersForm(
+        rest,
+        withoutDefaults(rest, { ...firstOf(datasets, input), ...sharedSoFar() }),
+      );
       fill(sharedPlace, shared.element);
     };
-    axis = kind.value === "each" ? overDatasets(target, share) : overValues(inner, share);
+    axis = kind.value === "each" ? overDatasets(input, share) : overValues(inner, share);
     fill(axisPlace, axis.elements);
   }
 
@@ -47,8 +54,8 @@ export function sweepForm(properties, given) {
     }
   }
 
-  function overDatasets(target, share) {
-    share(mainInput(target).name);
+  function overDatasets(input, share) {
+    share(input);
     const attributes = h("datalist", { id: newId() });
     const against = h("input", { list: attributes.id, required: true, value: given.against ?? "" });
     const ids = datasets.map(({ id }) => id);

@@ -19,11 +19,10 @@ export function address(path, query = {}) {
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-export async function request(method, path, { query, body, headers, signal } = {}) {
+async function request(method, path, { query, body, ...rest } = {}) {
   let reply;
   try {
-    const options = { method, headers, signal, body: JSON.stringify(body) };
-    reply = await fetch(address(path, query), options);
+    reply = await fetch(address(path, query), { method, body: JSON.stringify(body), ...rest });
   } catch (error) {
     throw error.name === "AbortError" ? error : new ApiError(0);
   }
@@ -33,6 +32,10 @@ export async function request(method, path, { query, body, headers, signal } = {
 
 const json = (method) => async (path, options) => (await request(method, path, options)).json();
 export const [get, post, remove] = ["GET", "POST", "DELETE"].map(json);
+
+/** For figures and arrays: a result never changes, so the browser's copy is as good as new. */
+export const fetchStored = (path, options) =>
+  request("GET", path, { ...options, cache: "force-cache" });
 
 /** Through XMLHttpRequest, as fetch reports no progress of an upload. */
 export function upload(file, query, onProgress, signal) {

@@ -1,6 +1,6 @@
 // Reads the server's .npy files, which are version 1 and in C order.
 
-import { request } from "./api.js";
+import { fetchStored } from "./api.js";
 
 const TYPES = {
   "<f8": Float64Array,
@@ -14,7 +14,7 @@ const TYPES = {
 
 /** Resolves to a function that gives a column as a typed array. A vector is its own column 0. */
 export async function fetchColumns(path, options) {
-  const buffer = await (await request("GET", path, options)).arrayBuffer();
+  const buffer = await (await fetchStored(path, options)).arrayBuffer();
   const start = 10 + new DataView(buffer).getUint16(8, true);
   const header = new TextDecoder().decode(buffer.slice(10, start));
   const Type = TYPES[header.match(/'descr': '(.*?)'/)[1]];

@@ -2,7 +2,7 @@
 
 import { get, isDataset, isUnfinished, linkTo, lookUp, pause, post } from "../lib/api.js";
 import { attempting, card, fill, h, problem } from "../lib/dom.js";
-import { moment, shortened, titleOf } from "../lib/format.js";
+import { moment, titleOf } from "../lib/format.js";
 import { analysisNamed, mayChange } from "../lib/session.js";
 import { deleteButton, shareButton } from "../parts/actions.js";
 import { analysesOfJob, formLink } from "../parts/next.js";
@@ -46,7 +46,7 @@ function heading(job, shown, request) {
     location.hash = linkTo((await post(`v1/jobs/${job.id}/rerun`)).id);
   });
   const { input } = request.parameters;
-  const name = shortened(job.name, 160);
+  const { name } = job;
   const report = { href: `v1/jobs/${shown.id}/report.html`, download: "" };
   const next = job.error ? [] : analysesOfJob(shown);
   return [
@@ -56,7 +56,7 @@ function heading(job, shown, request) {
         "div",
         h("h1", titleOf(shown.analysis)),
         h(
-          "p.lead",
+          "p.lead.subject",
           input
             ? [!isDataset(input) && "from a result of ", h("a", { href: linkTo(input) }, name)]
             : name,

@@ -83,7 +83,7 @@ async function drawTrace(place, { trace, columns, units, time_unit }) {
   await draw(plot, lines, {
     height: 70 + PANEL_HEIGHT * Math.max(panels, 2),
     grid: { rows: panels, columns: 1, ygap: 0.35 },
-    xaxis: { title: { text: plain(label("Time", time_unit)) } },
+    xaxis: { exponentformat: "none", title: { text: plain(label("Time", time_unit)) } },
     annotations: names,
     ...Object.fromEntries(axes),
   });

@@ -1,26 +1,23 @@
 // A finished result: findings, warnings, values, views, figures, downloads and provenance.
 
 import { get, linkTo } from "../lib/api.js";
-import { card, fill, folded, h, problem, table, warnings } from "../lib/dom.js";
+import { card, folded, h, table, warnings } from "../lib/dom.js";
 import { count, label } from "../lib/format.js";
 import { comparisonView } from "../views/comparison.js";
 import { embeddingView } from "../views/embedding.js";
 import { copyButton } from "./actions.js";
+import { figure, gallery } from "./figures.js";
 
 const EXPORTS = { nc: "NetCDF", mat: "MATLAB", npz: "NumPy" };
 
 export async function resultSections(result, signal) {
   const outline = await get(`v1/page/jobs/${result.job}/outline`, { signal });
-  const { findings } = outline;
+  const captioned = Object.entries(outline.captions);
+  const findings = outline.findings.map((text) => h("li", text));
+  const lead =
+    findings.length > 0 && captioned.length > 0 && figure(result.job, captioned.shift(), signal);
   return [
-    findings.length > 0 &&
-      card(
-        "Findings",
-        h(
-          "ul.findings",
-          findings.map((text) => h("li", text)),
-        ),
-      ),
+    findings.length > 0 && card("Findings", h("div.findings", h("ul", findings), lead)),
     outline.warnings.length > 0 && card("Warnings", warnings(outline.warnings)),
     card(
       "Key values",
@@ -29,7 +26,7 @@ export async function resultSections(result, signal) {
     ),
     result.analysis === "mao" ? comparisonView(result, signal) : embeddingView(result, signal),
     result.analysis === "sweep" && points(result.values),
-    figures(result.job, outline.captions),
+    gallery(result.job, captioned, signal),
     downloads(result),
     provenance(result, outline),
   ];
@@ -43,22 +40,6 @@ function points({ x, jobs, errors, headings }) {
     h("a.chip", { href: linkTo(id) }, `${headings[0]} = ${x[point]}`, errors[point] && " (failed)"),
   );
   return card("Each point's own result", h("div.chips", links));
-}
-
-function figures(job, captions) {
-  const all = Object.entries(captions).map(([name, caption]) => {
-    const path = `v1/jobs/${job}/figures/${name}`;
-    const picture = h("a", { href: `${path}.png`, target: "_blank" });
-    const onerror = () => fill(picture, problem(new Error("This figure could not be drawn.")));
-    const saved = (format) =>
-      h("a", { href: `${path}.${format}`, download: "" }, format.toUpperCase());
-    return h(
-      "figure",
-      fill(picture, h("img", { loading: "lazy", alt: caption, src: `${path}.png`, onerror })),
-      h("figcaption", caption, h("span.formats", ["png", "svg", "pdf"].map(saved))),
-    );
-  });
-  return all.length > 0 && card("Figures", h("div.figures", all));
 }
 
 function downloads({ job, arrays }) {

@@ -67,7 +67,7 @@ export function spacePlot() {
 
   function show({ axes, rows, colours, scale, selection }) {
     // Plotly builds each marker from triangles: a square takes 18 vertices, and a disc 303.
-    const marker = { symbol: "square", size: 0.6 * markerSize(rows.length), line: { width: 0 } };
+    const marker = { symbol: "square", size: 0.4 * markerSize(rows.length), line: { width: 0 } };
     const trace = (some, look) => {
       const [x, y, z] = axes.map(({ values }) => taken(values, some));
       return {

@@ -1,6 +1,7 @@
 // Pick a cell of the matrix or a point of the map, and see those runs and their shared clusters.
 
 import { labelled, menu } from "../forms/controls.js";
+import { linkTo } from "../lib/api.js";
 import { card, fill, h, problem } from "../lib/dom.js";
 import { counted, percent, rounded, shortened } from "../lib/format.js";
 import { jobColumns, jobVector } from "../lib/npy.js";
@@ -19,7 +20,8 @@ export function comparisonView(result, signal) {
   );
 }
 
-async function build(place, { job, values }, signal) {
+async function build(place, { job, values, provenance }, signal) {
+  const datasets = datasetsBehind(provenance);
   const snapshots = values.probabilities && (await loadSnapshots(job, signal));
   const options = values.labels.map((name, run) => [run, `${run + 1}: ${shortened(name, 60)}`]);
   const menus = [0, nearest(values, 0)].map((run) => menu(options, run, () => show()));
@@ -33,7 +35,7 @@ async function build(place, { job, values }, signal) {
   async function show(pair = menus.map((one) => Number(one.value))) {
     for (const [side, run] of pair.entries()) menus[side].value = run;
     const shared = sharedClusters(values, pair);
-    fill(summary, describePair(values, pair, shared));
+    fill(summary, describePair(values, pair, shared, datasets));
     await Promise.all([
       drawMatrix(matrix, values, pair),
       drawMap(map, values, pair),
@@ -83,6 +85,14 @@ async function loadSnapshots(job, signal) {
   };
 }
 
+/** Each run's dataset. An earlier comparison among the inputs stands for its own runs. */
+function datasetsBehind({ inputs, parameters }) {
+  return parameters.inputs.flatMap((id) => {
+    const earlier = inputs.find((input) => input.id === id).provenance;
+    return earlier ? datasetsBehind(earlier) : id;
+  });
+}
+
 function nearest({ distance }, run) {
   const others = distance[run].with(run, Infinity);
   return others.indexOf(Math.min(...others));
@@ -99,16 +109,17 @@ function describePair(
   { labels, distance, noise_floor, reference_scale, probabilities },
   [a, b],
   shared,
+  datasets,
 ) {
-  if (a === b)
-    return h("p", h("strong", labels[a]), " alone; pick a second run to compare it with.");
+  const named = (kind, run) => h(`a.${kind}`, { href: linkTo(datasets[run]) }, labels[run]);
+  if (a === b) return h("p", named("first", a), " alone; pick a second run to compare it with.");
   const floor = noise_floor[a][b];
   const isSame = distance[a][b] < setup.floors_apart * floor;
   const scaled =
     reference_scale > 0 &&
     `, or ${percent(distance[a][b] / reference_scale)} of the reference scale`;
   const apart = [
-    [h("strong.first", labels[a]), " and ", h("strong.second", labels[b])],
+    [named("first", a), " and ", named("second", b)],
     [` are ${rounded(distance[a][b])} apart`, scaled],
     floor === null
       ? "."
@@ -118,11 +129,11 @@ function describePair(
     return [h("p", apart), h("p.note", "To see which states they share, run it with clusters.")];
   const within = (run) =>
     percent(shared.reduce((sum, cluster) => sum + probabilities[run][cluster], 0));
-  const named =
+  const listed =
     shared.slice(0, MOST_LISTED).join(", ") + (shared.length > MOST_LISTED ? ", …" : "");
   const rule = `at least ${percent(setup.visited_share)} of each run`;
   const sharing = shared.length
-    ? `They share ${counted(shared.length, "cluster")} (${named}), each with ${rule}. ` +
+    ? `They share ${counted(shared.length, "cluster")} (${listed}), each with ${rule}. ` +
       `These hold ${within(a)} of the first and ${within(b)} of the second.`
     : `They share no cluster that holds ${rule}.`;
   return [h("p", apart), h("p", sharing)];

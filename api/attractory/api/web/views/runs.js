@@ -64,14 +64,16 @@ export function drawMap(element, { labels, map }, pair) {
     x: map.map(([x]) => x),
     y: map.map(([, y]) => y),
     text: labels.map((_, run) => `${run + 1}`),
-    textposition: "top center",
+    textposition: labels.map(
+      (_, run) => ["middle left", "middle right"][pair.indexOf(run)] ?? "top center",
+    ),
     hovertext: numbered(labels, 50),
     hoverinfo: "text",
     cliponaxis: false,
     marker: {
       color: labels.map((_, run) => PAIR_COLOURS[pair.indexOf(run)] ?? "#9aa6b2"),
-      size: labels.map((_, run) => (pair.includes(run) ? 16 : 11)),
-      opacity: 0.85,
+      size: labels.map((_, run) => [20, 14][pair.indexOf(run)] ?? 11),
+      opacity: 0.8,
     },
   };
   return draw(element, [points], { ...mapAxes(), uirevision: "kept" }, [

@@ -32,7 +32,12 @@ export function timelinePlot({ time, segment, unit }, onSelect) {
     };
     const title = (text) => ({ text: plain(shortened(text, 22)) });
     const layout = {
-      xaxis: { title: title(label("Time", unit)), range: [...span], anchor: "y2" },
+      xaxis: {
+        title: title(label("Time", unit)),
+        range: [...span],
+        anchor: "y2",
+        exponentformat: "none",
+      },
       yaxis: { title: title(name), domain: [0.48, 1], fixedrange: true, nticks: 4 },
       yaxis2: {
         title: title("Selected"),
