@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,9 @@ def save_description(
 
 def save_columns(columns: Columns, folder: Path) -> None:
     """Write `columns.json`, and `grid_points.npy` if there is a grid."""
-    about: dict[str, Any] = {"width": columns.width, "names": columns.names, "units": columns.units}
+    # A field has one unit for millions of columns.
+    runs = [(unit, len(list(run))) for unit, run in groupby(columns.units)]
+    about: dict[str, Any] = {"width": columns.width, "names": columns.names, "unit_runs": runs}
     if grid := columns.grid:
         np.save(folder / "grid_points.npy", grid.points)
         shape = [int(size) for size in grid.shape]
@@ -86,7 +89,8 @@ def open_columns(folder: Path) -> Columns:
     if held := about.get("grid"):
         points = np.asarray(_mapped(folder / "grid_points.npy"))
         grid = Grid(points, tuple(held["fields"]), tuple(held["shape"]), held["unit"])
-    return Columns(about["width"], tuple(about["names"]), tuple(about["units"]), grid)
+    units = tuple(chain.from_iterable([unit] * count for unit, count in about["unit_runs"]))
+    return Columns(about["width"], tuple(about["names"]), units, grid)
 
 
 def _read_json(path: Path) -> Any:

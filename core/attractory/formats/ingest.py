@@ -59,11 +59,10 @@ def ingest(path: Path, name: str, options: ReadOptions, folder: Path) -> Dataset
                 is_panic or isinstance(error, Exception)
             ):
                 raise
-            cause = (
-                str(error).replace(str(source.path), name).replace(scratch, "").partition("\n")[0]
-            )
+            cause = str(error).replace(str(source.path), name).replace(scratch, "")
+            cause = tidy(cause.partition("\n")[0]).rstrip(".") or type(error).__name__
             raise InputError(
                 "damaged_file",
-                f"{name} cannot be read as {kind} ({tidy(cause).rstrip('.') or type(error).__name__}); "
-                "it may be damaged or cut short, so save or copy it again.",
+                f"{name} cannot be read as {kind} ({cause}); it may be damaged or cut short, so "
+                "save or copy it again.",
             ) from error

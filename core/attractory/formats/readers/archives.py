@@ -92,7 +92,7 @@ def _target(name: str, is_plain: bool, folder: Path) -> Path:
 def outside_upload(name: str) -> InputError:
     return InputError(
         "outside_upload",
-        f"{tidy(name)} is a link, or lies outside the upload; upload the data itself, in plain files.",
+        f"{tidy(name)} is a link, or lies outside the upload; upload the data itself.",
     )
 
 

@@ -2,6 +2,7 @@
 
 import zipfile
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import fastexcel
@@ -16,6 +17,9 @@ from attractory.formats.reading.source import Source
 
 # A sheet with this many times fewer numbers than the fullest holds notes or settings.
 MINOR = 10
+DATE = r"^\d{4}-\d\d-\d\d \d\d:"
+# A time of day, or a duration, is saved as a date at the very start of the calendar.
+SPAN = r"^(1899|1900|1904)-\d\d-\d\d \d\d:"
 
 
 def read_excel(source: Source) -> Recording:
@@ -33,7 +37,8 @@ def read_excel(source: Source) -> Recording:
     if len(full) > 1:
         raise InputError(
             "ambiguous_variable",
-            f"{source.name} has several sheets of numbers; set variable to one of {listed(full, 40)}.",
+            f"{source.name} has several sheets of numbers; set variable to one of "
+            f"{listed(full, 40)}.",
         )
     source.skipped(
         "skipped_variables", "other sheets", (name for name in sheets if name != full[0])
@@ -47,27 +52,27 @@ def read_excel(source: Source) -> Recording:
 
 def _cells(book: Any, sheet: str) -> pl.DataFrame:
     """Every cell as text. Numbers are loaded apart, as the library's text rounds them."""
-    texts, numbers = (
-        book.load_sheet(sheet, header_row=None, dtypes=kind).to_polars()
-        for kind in ("string", "float")
-    )
-    return pl.DataFrame(
-        [_spelled(text, number) for text, number in zip(texts, numbers, strict=True)]
-    )
+
+    @cache
+    def load(kind: str) -> Any:
+        return book.load_sheet(sheet, header_row=None, dtypes=kind).to_polars()
+
+    columns = []
+    for text, number in zip(load("string"), load("float"), strict=True):
+        cells = text.str.replace_all(r'[\t\r\n"]+', " ")
+        if (is_span := cells.str.contains(SPAN).fill_null(False)).any():
+            cells = _as_hours(load("duration")[text.name]).zip_with(is_span, cells)
+        if (cells.str.contains(DATE) == cells.str.ends_with(" 00:00:00")).all():
+            cells = cells.str.strip_suffix(" 00:00:00")
+        exact = number.cast(pl.String).str.strip_suffix(".0")
+        columns.append(exact.zip_with(number.is_not_null(), cells).alias(text.name))
+    return pl.DataFrame(columns)
 
 
-def _spelled(text: pl.Series, number: pl.Series) -> pl.Series:
-    text = text.str.replace_all(r'[\t\r\n"]+', " ")
-    # A time of day or a duration is saved as a date at the start of the calendar, a date as midnight.
-    early = text.str.contains(r"^(1899-12-3.|1900-01-..|1904-01-..) \d\d:").fill_null(False)
-    if early.any():
-        text = text.str.slice(11).zip_with(early, text)
-    if not text.str.contains(
-        r"^\d{4}-\d\d-\d\d (?:[^0]|0[^0]|00:(?:[^0]|0[^0])|00:00:(?:[^0]|0[^0]|00\.))"
-    ).any():
-        text = text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
-    exact = number.cast(pl.String).str.strip_suffix(".0")
-    return exact.zip_with(number.is_not_null(), text).alias(text.name)
+def _as_hours(spans: pl.Series) -> pl.Series:
+    milliseconds = spans.dt.total_milliseconds()
+    rest = (milliseconds % 3_600_000).cast(pl.Datetime("ms")).dt.to_string(":%M:%S%.3f")
+    return (milliseconds // 3_600_000).cast(pl.String) + rest
 
 
 def _count_numbers(cells: pl.DataFrame) -> int:

@@ -7,7 +7,8 @@ import h5py
 import numpy as np
 
 from attractory.formats.readers.archives import outside_upload
-from attractory.formats.reading.container import NAMES, RATES, STEPS, record_variables
+from attractory.formats.reading.choice import NAMES, RATES, STEPS
+from attractory.formats.reading.container import record_variables
 from attractory.formats.reading.limits import MOST_VARIABLES, require_at_most
 from attractory.formats.reading.matrix import float_type
 from attractory.formats.reading.recording import Recording
@@ -85,7 +86,7 @@ def as_variable(path: str, dataset: h5py.Dataset) -> Variable:
 
     def read(key: tuple[slice, ...]) -> np.ndarray:
         stored = dataset[key]
-        return np.where(stored == fill, np.nan, stored) * scale + offset
+        return np.asarray(np.where(stored == fill, np.nan, stored) * scale + offset)
 
     return replace(variable, dtype=float_type(dataset.dtype), data=Lazy(read))
 

@@ -16,6 +16,7 @@ from attractory.formats.reading.recording import Recording, Times
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
 from attractory.formats.text.body import Body
+from attractory.formats.text.cells import Decimal, Kind
 from attractory.formats.text.clock import clock_times
 from attractory.formats.text.decoding import chunks
 from attractory.formats.text.layout import Layout
@@ -79,15 +80,9 @@ def _read_segments(source: Source) -> tuple[list[Segment], Matrix]:
                     "The segments hold different channels; save each in its own file.",
                 )
             if body is None:
-                count = len(names) - (names[-1] == "Comment")
-                body = Body(
-                    Layout(
-                        separator,
-                        "point" if is_comma else "either",
-                        ("number",) * count + ("text",),
-                    ),
-                    source,
-                )
+                kinds: list[Kind] = ["number"] * (len(names) - (names[-1] == "Comment"))
+                decimal: Decimal = "point" if is_comma else "either"
+                body = Body(Layout(separator, decimal, (*kinds, "text")), source)
             for piece in without_cut_line([item], body.layout, source):
                 parsed = body.parse(piece)
                 spool.add(parsed.numbers[~parsed.blank])

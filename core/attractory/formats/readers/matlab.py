@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import matio
@@ -38,17 +39,21 @@ def _lazy_matrices(source: Source) -> tuple[list[Variable], list[str] | None]:
     }
     source.require_room(sum(held.nbytes for name, held in datasets.items() if name not in matrices))
     variables = [
-        # MATLAB's axes are HDF5's in reverse.
         Variable(
             name,
             held.shape[::-1],
             held.dtype,
-            Lazy(lambda key, held=held: held[key[::-1]].T),
+            Lazy(partial(_transposed, held)),
             chunks=(held.chunks or (4096,) * held.ndim)[::-1],
         )
         for name, held in matrices.items()
     ]
     return variables, [name for name in file if name not in matrices and not name.startswith("#")]
+
+
+def _transposed(held: Any, key: tuple[slice, ...]) -> Any:
+    """MATLAB's axes are HDF5's in reverse."""
+    return held[key[::-1]].T
 
 
 def _variables(path: str, value: Any) -> Iterator[Variable]:

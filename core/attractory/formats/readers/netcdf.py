@@ -1,6 +1,7 @@
 """NetCDF, classic and 4, with the CF conventions for time, packing and missing values."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import netCDF4
@@ -17,20 +18,15 @@ REFERRING = ("coordinates", "bounds", "grid_mapping", "cell_measures", "ancillar
 
 
 def read_netcdf(source: Source) -> Recording:
-    file = source.closing.enter_context(netCDF4.Dataset(source.path))
-    variables = list(_variables(file))
-    if file.data_model.startswith("NETCDF3"):
-        _require_whole(file, source)
-    return record_variables(variables, source, "mostly")
-
-
-def _require_whole(file: Any, source: Source) -> None:
-    """The NetCDF library reads zeros past the end of a classic file that was cut short."""
-    needed = sum(held.size * held.dtype.itemsize for held in file.variables.values())
-    if source.path.stat().st_size < needed:
-        raise EOFError("it is shorter than its variables")
-    if file.data_model != "NETCDF3_64BIT_DATA":
+    # The NetCDF library reads zeros past the end of a classic file that was cut short, though not
+    # past the end of a buffer, and it trusts the counts in a garbled header, which SciPy does not.
+    memory = None
+    if source.start(4) in (b"CDF\x01", b"CDF\x02"):
         scipy.io.netcdf_file(source.path, mmap=True).close()
+    elif source.start(3) == b"CDF":
+        memory = np.memmap(source.path, mode="r").data
+    file = source.closing.enter_context(netCDF4.Dataset(source.path, memory=memory))
+    return record_variables(list(_variables(file)), source, "mostly")
 
 
 def _variables(group: Any) -> Iterator[Variable]:
@@ -50,7 +46,7 @@ def _variables(group: Any) -> Iterator[Variable]:
         dtype = np.dtype(object if held.dtype is str else held.dtype)
         if dtype.kind == "S" and held.ndim == 2:
             held.set_auto_chartostring(False)
-            labels = Lazy(lambda _, held=held: netCDF4.chartostring(np.ma.filled(held[:], b"")))
+            labels = Lazy(partial(_labels, held))
             yield Variable(path, held.shape[:1], np.dtype(object), labels, dims=held.dimensions[:1])
             continue
         is_packed = "scale_factor" in about
@@ -59,7 +55,7 @@ def _variables(group: Any) -> Iterator[Variable]:
             path,
             held.shape,
             float_type(np.float64 if is_packed else dtype) if dtype.kind in "fiu" else dtype,
-            Lazy(lambda key, held=held: _unmasked(held[key or ...])),
+            Lazy(partial(_unmasked, held)),
             unit=unit,
             dims=held.dimensions,
             chunks=tuple(chunks) if isinstance(chunks, list) else (),
@@ -72,7 +68,12 @@ def _variables(group: Any) -> Iterator[Variable]:
         yield from _variables(inner)
 
 
-def _unmasked(block: Any) -> np.ndarray:
+def _labels(held: Any, _: object) -> np.ndarray:
+    return np.asarray(netCDF4.chartostring(np.ma.filled(held[:], b"")))
+
+
+def _unmasked(held: Any, key: tuple[slice, ...]) -> np.ndarray:
+    block = held[key or ...]
     if not np.ma.is_masked(block):
         return np.asarray(block)
     return np.asarray(np.ma.filled(block.astype(float_type(block.dtype)), np.nan))

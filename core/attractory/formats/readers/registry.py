@@ -31,9 +31,9 @@ class Format:
 
     def read(self, source: Source) -> Recording:
         module, function = self.reader.split(".")
-        read: Callable[[Source], Recording]
         read = getattr(importlib.import_module(f"{__package__}.{module}"), function)
-        return read(source)
+        recording: Recording = read(source)
+        return recording
 
 
 def starts(pattern: bytes) -> Test:

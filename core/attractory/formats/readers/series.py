@@ -131,8 +131,8 @@ def _snapshots(paths: list[Path], root: Path, source: Source) -> Iterator[Snapsh
 def _not_snapshots(member: Source) -> InputError:
     return InputError(
         "not_snapshots",
-        f"{member.name} is not one snapshot of a field, with coordinates x and y; upload such files "
-        "one at a time.",
+        f"{member.name} is not one snapshot of a field, with coordinates x and y; upload such "
+        "files one at a time.",
     )
 
 

@@ -51,7 +51,7 @@ def tecplot_snapshots(source: Source) -> list[Snapshot]:
 
 
 def _snapshots(zones: list[Zone], source: Source) -> list[Snapshot]:
-    """Zones of one time are parts of one snapshot; without times, zones on one grid are a series."""
+    """Zones of one time are parts of a snapshot; untimed zones on one grid are a series."""
     moments: list[list[Snapshot]] = []
     for zone in zones:
         part = _snapshot(zone, source)
@@ -92,7 +92,8 @@ def _snapshot(zone: Zone, source: Source) -> Snapshot | None:
 def _zones(source: Source) -> Iterator[Zone]:
     _, *parts = _HEADER.split(b"\n" + b"".join(chunks(source)))
     names: list[str] = []
-    header, zones, previous = "", [], None
+    zones: list[tuple[str, list[bytes]]] = []
+    header, previous = "", None
     for text, numbers in zip(parts[::2], parts[1::2], strict=True):
         header += re.sub(r"(?m)^\s*#.*", "", text.decode(errors="replace"))
         if not numbers.strip():
@@ -135,11 +136,11 @@ def _numbers(text: bytes, source: Source) -> Floats:
 def _values(
     settings: dict[str, str], numbers: Floats, width: int, previous: Floats | None, source: Source
 ) -> Floats:
-    """The zone's numbers as points × variables. A finite-element zone's connectivity is left out."""
+    """The zone's numbers as points × variables, without a finite-element connectivity."""
     if "CELLCENTERED" in settings.get("VARLOCATION", "").upper() or "PASSIVEVARLIST" in settings:
         raise InputError(
             "unsupported",
-            f"{source.name} has cell-centred or passive variables; export every variable at the nodes.",
+            f"{source.name} has cell-centred or passive variables; export them at the nodes.",
         )
     shared = [
         n - 1

@@ -13,7 +13,6 @@ from attractory.formats.readers.archives import outside_upload
 from attractory.formats.reading.limits import MOST_MEMBERS, require_at_most
 from attractory.formats.reading.source import Source
 from attractory.formats.snapshots.snapshot import Snapshot, asked_fields
-from attractory.formats.text.header import COMPONENTS
 
 try:
     from vtkmodules import vtkCommonCore, vtkFiltersCore, vtkFiltersVerdict, vtkIOLegacy, vtkIOXML
@@ -25,6 +24,7 @@ except ImportError as error:
 
 LEAVES = ("UnstructuredGrid", "PolyData", "StructuredGrid", "RectilinearGrid", "ImageData")
 BOOKKEEPING = re.compile(r"(?i)vtk.*|.*(^|[_a-z])ids?|.*_ids?_.*")
+END_MARK = "end_of_upload"
 TIMES = ("TimeValue", "TIME", "Time", "time")
 
 
@@ -45,7 +45,7 @@ def references(index: Path, root: Path) -> list[tuple[Path, str]]:
             if not (root.is_dir() and path.is_file()):
                 raise InputError(
                     "missing_file",
-                    f"{name} is named but was not uploaded; upload the whole folder, or a zip of it.",
+                    f"{name} is named but was not uploaded; upload its folder, or a zip of that.",
                 )
             found.append((path, element.get("timestep", "")))
     require_at_most(len(found), MOST_MEMBERS, "files")
@@ -54,7 +54,7 @@ def references(index: Path, root: Path) -> list[tuple[Path, str]]:
 
 def vtk_snapshot(paths: list[Path], root: Path, source: Source) -> Snapshot:
     """The pieces of one time as one snapshot. Boundary patches beside a volume are left out."""
-    pieces = [_read(leaf) for path in paths for leaf in _leaves(path, root, depth=2)]
+    pieces = [_read(leaf, source) for path in paths for leaf in _leaves(path, root, depth=2)]
     pieces = [piece for piece in pieces if piece.GetNumberOfPoints()]
     if not pieces:
         raise InputError("no_rows", f"{source.name} holds no points.")
@@ -105,7 +105,7 @@ def _leaves(path: Path, root: Path, depth: int) -> list[Path]:
     return list(leaves)
 
 
-def _read(path: Path) -> Any:
+def _read(path: Path, source: Source) -> Any:
     """VTK reports a damaged file only in its log, and returns what it has."""
     log = vtkCommonCore.vtkStringOutputWindow()
     vtkCommonCore.vtkOutputWindow.SetInstance(log)
@@ -114,17 +114,38 @@ def _read(path: Path) -> Any:
     if kind := xml_kind(path):
         reader = getattr(vtkIOXML, f"vtkXML{kind}Reader")()
     else:
-        reader = vtkIOLegacy.vtkDataSetReader()
+        reader, path = vtkIOLegacy.vtkDataSetReader(), _with_end_mark(path, source)
         for what in ("Scalars", "Vectors", "Tensors", "Fields"):
             getattr(reader, f"ReadAll{what}On")()
     reader.SetFileName(str(path))
     reader.Update()
-    if complaint := log.GetOutput().strip():
-        line = [*complaint.splitlines(), ""][1].rpartition("): ")[2]
-        raise ValueError(line.replace(str(path.parent), ""))
+    if not kind:
+        path.unlink()
+    complaints = re.findall(
+        r"(?m)^(?:ERROR|Warning|Generic).*\n(?:.*?\): )?(.*)", str(log.GetOutput())
+    )
+    if others := [complaint for complaint in complaints if END_MARK not in complaint]:
+        raise ValueError(others[0].replace(str(path.parent), ""))
+    if not (kind or complaints):
+        raise EOFError("its numbers end too soon")
     if reader.GetOutput() is None or reader.GetOutput().CheckAttributes():
         raise ValueError("its arrays do not fit its mesh")
     return reader.GetOutput()
+
+
+def _with_end_mark(path: Path, source: Source) -> Path:
+    """A copy that ends in an unknown word, of which VTK complains only if it gets that far.
+
+    It says nothing of a legacy array that is cut short, and leaves stray memory in it.
+    """
+    marked = path.copy(source.new_folder() / "marked")
+    with marked.open("ab") as file:
+        file.write(f"\n{END_MARK}\n".encode())
+    return marked
+
+
+def _as_array(array: Any) -> np.ndarray:
+    return np.asarray(vtk_to_numpy(array))  # type: ignore[no-untyped-call]
 
 
 def _arrays(data: Any) -> dict[str, np.ndarray]:
@@ -133,15 +154,9 @@ def _arrays(data: Any) -> dict[str, np.ndarray]:
         if (array := data.GetArray(n)) is None:
             continue
         count = array.GetNumberOfComponents()
-        values = vtk_to_numpy(array).reshape(-1, count)
+        values = _as_array(array).reshape(-1, count)
         # VTK orders a symmetric tensor in its own way, so its parts are only numbered.
-        parts = (
-            ["x", "y", "z"][:count]
-            if count in (2, 3)
-            else COMPONENTS[1]
-            if count == 1
-            else map(str, range(count))
-        )
+        parts = {1: [""], 2: "xy", 3: "xyz"}.get(count, map(str, range(count)))
         for part, column in zip(parts, values.T, strict=True):
             arrays[f"{array.GetName()}_{part}" if part else str(array.GetName())] = column
     return arrays
@@ -165,13 +180,13 @@ def _filtered(algorithm: Any, piece: Any) -> Any:
 def _positions(piece: Any, on_points: bool) -> Floats:
     if not on_points:
         piece = _filtered(vtkFiltersCore.vtkCellCenters(), _unstructured(piece))
-    return np.array(vtk_to_numpy(piece.GetPoints().GetData()), np.float64)
+    return np.array(_as_array(piece.GetPoints().GetData()), np.float64)
 
 
 def _unstructured(piece: Any) -> Any:
     """The mesh with its cells listed, and checked, as filters trust them blindly."""
     mesh = _filtered(vtkFiltersCore.vtkAppendFilter(), piece)
-    corners = vtk_to_numpy(mesh.GetCells().GetConnectivityArray())
+    corners = _as_array(mesh.GetCells().GetConnectivityArray())
     if corners.size and not 0 <= corners.min() <= corners.max() < mesh.GetNumberOfPoints():
         raise ValueError("its cells name points that are not there")
     return mesh
@@ -188,10 +203,10 @@ def _sizes(piece: Any, dimension: int, on_points: bool) -> Floats:
     """Each cell's length, area or volume, or each point's equal share of its cells'."""
     mesh = _unstructured(piece)
     measured = _filtered(vtkFiltersVerdict.vtkCellSizeFilter(), mesh).GetCellData()
-    sizes = np.abs(vtk_to_numpy(measured.GetArray(("Length", "Area", "Volume")[dimension - 1])))
+    sizes = np.abs(_as_array(measured.GetArray(("Length", "Area", "Volume")[dimension - 1])))
     if not on_points:
         return np.asarray(sizes)
-    counts = np.diff(vtk_to_numpy(mesh.GetCells().GetOffsetsArray()))
-    corners = vtk_to_numpy(mesh.GetCells().GetConnectivityArray())
+    counts = np.diff(_as_array(mesh.GetCells().GetOffsetsArray()))
+    corners = _as_array(mesh.GetCells().GetConnectivityArray())
     shares = np.repeat(sizes / np.maximum(counts, 1), counts)
     return np.asarray(np.bincount(corners, shares, mesh.GetNumberOfPoints()), np.float64)

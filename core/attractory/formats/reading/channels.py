@@ -46,7 +46,8 @@ def record_table(table: Table, source: Source) -> Recording:
         )
     values = table.values.pick(kept) if chosen or spent else table.values
     if not table.names and not chosen:
-        return Recording(values, Columns(len(kept)), times)
+        units = tuple(table.units[n] for n in kept) if table.units else ()
+        return Recording(values, Columns(len(kept), (), units), times)
     units = tuple(tidy(table.unit(n)) for n in kept)
     names = distinct(table.name(n) for n in kept)
     return Recording(values, Columns(len(kept), names, units if any(units) else ()), times)

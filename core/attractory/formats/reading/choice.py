@@ -11,6 +11,9 @@ from attractory.formats.reading.variable import Variable, described
 
 COORDINATE = re.compile(r"(?i)[xyz]|points|coords|coordinates")
 WEIGHTS = "weights"
+NAMES = ("columns", "column_names", "names", "channels", "channel_names", "labels", "fields")
+STEPS = ("dt", "delta_t", "deltat", "time_step", "timestep")
+RATES = ("fs", "sample_rate", "samplerate", "sampling_rate", "sampling_frequency")
 # A variable this many times smaller than the data is a setting, and no rival to it.
 MINOR = 10
 
@@ -43,8 +46,7 @@ def choose_data(variables: list[Variable], source: Source) -> list[Variable]:
     numeric = [v for v in variables if v.is_numeric and v.shape and v.size]
     asked = [find(name, variables) for name in options.variable]
     if asked and all(len(found) == 1 for found in asked):
-        chosen = list({found[0].path: found[0] for found in asked}.values())
-        return _checked(chosen, source)
+        return _checked(list({found[0].path: found[0] for found in asked}.values()))
     if any(asked):
         for name, found in zip(options.variable, asked, strict=True):
             if not found:
@@ -57,8 +59,9 @@ def choose_data(variables: list[Variable], source: Source) -> list[Variable]:
     helpers = {v.path for v in spoken_for} | {v.path for v in numeric if v.is_support}
     if options.time != NO_TIME:
         helpers |= {v.path for v in numeric if is_time(v)}
-    helpers |= {v.path for v in numeric if v.name == WEIGHTS or v.size == 1}
-    candidates = [v for v in numeric if v.path not in helpers]
+    helpers |= {v.path for v in numeric if v.name == WEIGHTS}
+    helpers |= {v.path for v in numeric if v.size == 1 and v.name.lower() in STEPS + RATES}
+    candidates = [v for v in numeric if v.path not in helpers and v.size > 1]
     if not candidates and len(numeric) == 1:
         return numeric
     if not candidates:
@@ -69,6 +72,8 @@ def choose_data(variables: list[Variable], source: Source) -> list[Variable]:
         )
     times = spoken_for[:1] if options.time else [v for v in variables if is_time(v)]
     chosen = _plain_choice(candidates, {v.size for v in times})
+    if chosen is None and asked and not any(asked):
+        raise unknown_variable(options.variable[0], "variable", candidates)
     if chosen is None:
         raise InputError(
             "ambiguous_variable",
@@ -76,7 +81,7 @@ def choose_data(variables: list[Variable], source: Source) -> list[Variable]:
             f"more of {described(candidates)}.",
         )
     taken = {v.path for v in chosen}
-    rest = (v for v in candidates if v.path not in taken)
+    rest = (v for v in numeric if v.path not in taken and v.path not in helpers)
     unused = (v.path for v in rest if chosen[0].is_vector or not COORDINATE.fullmatch(v.name))
     source.skipped("skipped_variables", "other variables (set variable to read them)", unused)
     return chosen
@@ -100,14 +105,9 @@ def choose_time(
     if first.dims:
         fitting = [v for v in fitting if set(v.dims) <= set(first.dims)]
     near = [v for v in fitting if v.group == first.group]
-    fitting = near or [
-        v for v in fitting if first.path.startswith(v.group) or not _has_data(v, variables)
-    ]
-    if (
-        not fitting
-        and not first.dims
-        and (misfits := [v for v in times if v.group == first.group and v.size > 1])
-    ):
+    fitting = near or [v for v in fitting if v.lies_above(first) or _is_alone(v, variables)]
+    misfits = [v for v in times if v.group == first.group and v.size > 1 and not v.dims]
+    if misfits and not fitting:
         raise InputError(
             "bad_time",
             f"The time {described(misfits[:1])} fits no axis of {described([first])}; set variable "
@@ -129,8 +129,10 @@ def unknown_variable(name: str, option: str, variables: list[Variable]) -> Input
     )
 
 
-def _has_data(time: Variable, variables: list[Variable]) -> bool:
-    return any(v.group == time.group and v.is_numeric and not is_time(v) for v in variables)
+def _is_alone(time: Variable, variables: list[Variable]) -> bool:
+    """Whether its group holds only coordinates, so that it may be the time of another group."""
+    others = (v for v in variables if v.group == time.group and v.path != time.path)
+    return all(COORDINATE.fullmatch(v.name) for v in others)
 
 
 def _time_rank(variable: Variable) -> tuple[bool, bool, TimeHint]:
@@ -138,7 +140,7 @@ def _time_rank(variable: Variable) -> tuple[bool, bool, TimeHint]:
     return is_axis, variable.name.lower() in ("time", "t"), time_hint(variable.name, variable.unit)
 
 
-def _checked(chosen: list[Variable], source: Source) -> list[Variable]:
+def _checked(chosen: list[Variable]) -> list[Variable]:
     for variable in chosen:
         if not (variable.is_numeric and variable.shape and variable.size):
             raise InputError(
@@ -149,6 +151,11 @@ def _checked(chosen: list[Variable], source: Source) -> list[Variable]:
             "unequal_variables",
             f"Variables read together must have one shape, unlike {described(chosen)}; choose "
             "others with variable.",
+        )
+    if len({v.step for v in chosen}) > 1:
+        raise InputError(
+            "unequal_variables",
+            f"{described(chosen)} are sampled at different rates; choose others with variable.",
         )
     return chosen
 
@@ -193,7 +200,7 @@ def _all_coordinates(vectors: list[Variable], data: list[Variable]) -> bool:
 
 
 def _vector_sets(vectors: list[Variable]) -> list[list[Variable]]:
-    """Vectors that can be columns of one table. Groups that repeat their names are separate runs."""
+    """Vectors that can be columns of one table. Groups that repeat names are separate runs."""
     alike: dict[object, list[Variable]] = {}
     for vector in vectors:
         alike.setdefault((vector.size, vector.step, vector.dims), []).append(vector)

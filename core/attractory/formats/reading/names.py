@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
+from attractory.core import wording
+
 LONGEST_NAME = 200
 
 TIME_UNITS = {
@@ -59,9 +61,7 @@ def tidy(name: str) -> str:
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(tidy(name) for name in names[:most]) + more
+    return wording.listed(list(names), tidy, most)
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,6 +1,8 @@
 """What a reader hands back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from attractory.core.arrays import Floats
 from attractory.formats.dataset import Columns
 from attractory.formats.reading.matrix import Matrix
+from attractory.formats.reading.names import tidy
 
 COUNTED = "sample"
 
@@ -53,3 +56,8 @@ class Recording:
 
 def are_weights(values: np.ndarray) -> bool:
     return bool(np.isfinite(values).all() and values.min() >= 0 and values.any())
+
+
+def field_units(units: Sequence[str], points: int) -> tuple[str, ...]:
+    """Each field's unit once for each of its points, or nothing if no field has one."""
+    return tuple(chain.from_iterable([tidy(unit)] * points for unit in units)) if any(units) else ()

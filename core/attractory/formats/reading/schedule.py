@@ -20,7 +20,7 @@ LARGEST_TIME = 1e100
 
 @dataclass(frozen=True)
 class Schedule:
-    """`kept` lists the file's rows that stay, unless all do. `breaks` lists segments' first rows."""
+    """`kept` lists the rows that stay, unless all do; `breaks`, each segment's first row."""
 
     time: Matrix
     kept: Ints | None
@@ -45,15 +45,10 @@ def schedule(times: Times | None, rows: int, source: Source) -> Schedule:
         kept = kept[_surviving(whole[kept], times.is_clock, source)]
         time = Matrix.of(whole[kept])
     dt, breaks, spread = _step_and_breaks(time)
-    if len(breaks) > UNEVEN * rows and (step := rounded_step(time.load()[:, 0])):
+    if len(breaks) > max(UNEVEN * rows, 1) and (step := rounded_step(time.load()[:, 0])):
         source.warn("rounded_time", "Time is saved with too few digits, and was evened out.")
-        first = float(time.head(1).load()[0, 0])
-        time, dt, breaks, spread = (
-            Times.regular(time.rows, step, "", first).values,
-            step,
-            breaks[:1],
-            0,
-        )
+        time = Times.regular(time.rows, step, "", time.head(1).load().item()).values
+        dt, breaks, spread = step, breaks[:1], 0
     unit = times.unit if times.unit not in ("", COUNTED) else options.time_unit or times.unit or "s"
     plan = Schedule(time, kept, dt, unit, breaks)
     if options.dt:
@@ -65,7 +60,7 @@ def schedule(times: Times | None, rows: int, source: Source) -> Schedule:
 def rounded_step(time: Floats) -> float | None:
     """The step of an even clock that rounding would turn into these times, if there is one."""
     steps = np.diff(time)
-    quantum = steps.max() - steps.min()
+    quantum = float(steps.max() - steps.min())
     if len(time) < 20 or not 0 < quantum <= 1.001 * steps.min():
         return None
     step = float(time[-1] - time[0]) / (len(time) - 1)
@@ -166,18 +161,21 @@ def _step_and_breaks(time: Matrix) -> tuple[float, Ints, float]:
     """The mean step, the segments' first rows, and the steps' relative standard deviation."""
     every = time.rows // SAMPLED_STEPS + 1
     typical = typical_step(np.concatenate([np.diff(t)[::every].copy() for t in _overlapping(time)]))
-    breaks, row, moments = [np.zeros(1, int)], 1, np.zeros(3)
+    breaks, row, moments = [np.zeros(1, int)], 1, np.zeros(4)
     for block in _overlapping(time):
         steps = np.diff(block)
         joined = joined_steps(steps, typical)
         breaks.append(row + np.flatnonzero(~joined))
         row += len(steps)
         excess = steps[joined] / typical - 1
-        moments += len(excess), excess.sum(), np.square(excess).sum()
+        moments += len(excess), excess.sum(), np.square(excess).sum(), (abs(excess) < 1e-7).sum()
     firsts = np.concatenate(breaks)
     count = max(moments[0], 1)
     mean = moments[1] / count
     spread = float(np.sqrt(max(moments[2] / count - mean**2, 0)))
+    if spread > 1e-7 and moments[3] > 0.99 * count and abs(mean) < 2e-4:
+        # A solver's few short steps at its start do not change the step of the rest.
+        return _shortest(typical, 1e-7 * typical), firsts, spread
     doubt = typical * min(3 * spread * len(firsts) / count, 1e-4)
     return _shortest(typical * (1 + mean), doubt), firsts, spread
 

@@ -53,7 +53,7 @@ def store(recording: Recording, format: str, source: Source, folder: Path) -> Da
         format=format,
         rows=rows,
         width=columns.width,
-        columns=[columns.name(n) for n in shown],
+        columns=[columns.name(n) for n in range(len(shown))],
         units=list(columns.units[: len(shown)]) or [""] * len(shown),
         dt=plan.dt,
         time_unit=plan.unit,
@@ -85,7 +85,7 @@ def _without_empty(recording: Recording, survey: Survey, source: Source) -> Reco
     """An empty channel would make every row a missing one."""
     columns, kept = recording.columns, np.flatnonzero(~survey.empty)
     source.skipped(
-        "empty_columns", "empty columns", map(columns.name, np.flatnonzero(survey.empty))
+        "empty_columns", "empty columns", map(columns.name, np.flatnonzero(survey.empty).tolist())
     )
     names, units = (tuple(held[n] for n in kept if held) for held in (columns.names, columns.units))
     weights = None if recording.weights is None else recording.weights[kept]

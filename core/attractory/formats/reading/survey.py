@@ -1,14 +1,14 @@
 """What is noticed about the values while they are stored: holes, dead channels and sentinels."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.wording import listed
 from attractory.formats.dataset import Columns
 from attractory.formats.reading.matrix import Matrix
-from attractory.formats.reading.names import counted, listed
+from attractory.formats.reading.names import counted
 from attractory.formats.reading.source import Source
 
 NINES = [999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 6999, 7999, 8888]
@@ -61,7 +61,7 @@ class Survey:
             source.warn(
                 "missing_cells",
                 f"No value in {counted(holes, 'cell')}, in "
-                f"{counted(np.count_nonzero(self._holes_in_row), 'row')} of "
+                f"{counted(int(np.count_nonzero(self._holes_in_row)), 'row')} of "
                 f"{_named(columns, np.flatnonzero(self._holes_in_column))}.",
             )
         dead = np.flatnonzero(self.low == self.high)
@@ -86,7 +86,7 @@ class Survey:
             rest[1] = np.fmax(rest[1], np.fmax.reduce(others))
         apart = (counts > 0) & ~(np.abs(ends / 2 - rest / 2) <= rest[1] / 8 - rest[0] / 8)
         if apart.any():
-            values = Counter(f"{value:g}" for value in ends[apart])
+            values = list(dict.fromkeys(f"{value:g}" for value in ends[apart]))
             source.warn(
                 "sentinels",
                 f"{listed(values)} in {counted(int(counts[apart].sum()), 'cell')} of "
@@ -115,7 +115,6 @@ def _sentinels_only(values: Floats) -> Floats:
 def _named(columns: Columns, numbers: Ints) -> str:
     if columns.grid and not columns.names:
         fields = np.unique(numbers // len(columns.grid.points))
-        names = listed(columns.grid.fields[n] for n in fields)
+        names = listed(fields, columns.grid.fields.__getitem__)
         return f"{names} ({len(numbers):,} of {columns.width:,} values of a snapshot)"
-    more = f" and {len(numbers) - 12:,} more" if len(numbers) > 12 else ""
-    return listed(columns.name(n) for n in numbers[:12]) + more
+    return listed(numbers, columns.name)

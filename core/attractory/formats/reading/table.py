@@ -30,10 +30,10 @@ class Table:
         return self.numbers[column] if self.numbers else column + 1
 
     def name(self, column: int) -> str:
-        return (self.names and self.names[column]) or f"column_{self.number(column)}"
+        return (self.names[column] if self.names else "") or f"column_{self.number(column)}"
 
     def unit(self, column: int) -> str:
-        return (self.units and self.units[column]) or split_unit(self.name(column))[1]
+        return (self.units[column] if self.units else "") or split_unit(self.name(column))[1]
 
     def find(self, wanted: str, option: str) -> int:
         names = [self.name(n) for n in range(self.values.width)]

@@ -1,6 +1,7 @@
 """A named array in a container file."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
@@ -51,6 +52,10 @@ class Variable:
     def group(self) -> str:
         return self.path.rpartition("/")[0]
 
+    def lies_above(self, other: Self) -> bool:
+        """Whether this is in the other's group, or in one that holds it."""
+        return f"/{other.path}".startswith(f"/{self.group}/".replace("//", "/"))
+
     @property
     def size(self) -> int:
         return math.prod(self.shape)
@@ -88,7 +93,7 @@ class Variable:
     def as_column(self) -> Matrix:
         return self.rows_along(int(np.argmax(self.shape)))
 
-    def part(self, suffix: str, take: Any) -> Self:
+    def part(self, suffix: str, take: Callable[[Any], Any]) -> Self:
         """The real or the imaginary part of a complex variable."""
         dtype = np.empty(0, self.dtype).real.dtype
         return replace(
@@ -98,7 +103,7 @@ class Variable:
 
 @dataclass(frozen=True)
 class Lazy:
-    read: Any
+    read: Callable[[Any], Any]
 
     def __getitem__(self, key: Any) -> Any:
         return self.read(key)
@@ -124,7 +129,8 @@ def fields_of(variable: Variable) -> list[Variable]:
 
         def read(key: tuple[slice, ...], name: str = name) -> np.ndarray:
             outer = len(variable.shape)
-            return np.asarray(variable.data[key[:outer]])[name][(..., *key[outer:])]
+            inner: Any = (..., *key[outer:])
+            return np.asarray(variable.data[key[:outer]][name][inner])
 
         path = f"{variable.path}/{name.replace('/', '∕')}".lstrip("/")
         fields += fields_of(Variable(path, variable.shape + kind.shape, kind.base, Lazy(read)))

@@ -18,7 +18,8 @@ _FLOAT = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
 _TIME_FOLDER = re.compile(rf"-?{_FLOAT}")
 # In run1.0010 the point parts two numbers; in t0.25 and run_0.25 it is a decimal mark.
 _NUMBER = re.compile(
-    rf"(?i)(?<![a-z])(?:time|t)[-_= ]?(?P<time>{_FLOAT})|(?<![a-z\d])(?P<free>{_FLOAT})|(?P<whole>\d+)"
+    rf"(?i)(?<![a-z])(?:time|t)[-_= ]?(?P<time>{_FLOAT})"
+    rf"|(?<![a-z\d])(?P<free>{_FLOAT})|(?P<whole>\d+)"
 )
 
 
@@ -64,7 +65,7 @@ def in_time_order[P: PurePath](paths: Sequence[P], source: Source) -> tuple[list
 def _by_all_numbers[P: PurePath](
     paths: Sequence[P], table: np.ndarray, counts: list[int], source: Source
 ) -> list[P]:
-    """A clock in the name has several numbers that vary; so have several runs, which must not mix."""
+    """Several numbers vary in a clock, but also across runs, which must not be mixed."""
     if len(paths) == 1:
         return list(paths)
     are_runs = len({path.parent for path in paths}) > 1 or sum(count > 1 for count in counts) < 2

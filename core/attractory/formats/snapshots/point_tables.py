@@ -1,7 +1,7 @@
-"""Tables with a row for each point: PIV vector fields, and OpenFOAM's sampled surfaces and lines."""
+"""Tables with a row for each point: PIV vectors, and OpenFOAM's sampled surfaces and lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -89,7 +89,7 @@ def _is_positive(flag: Floats) -> Bools:
     return np.asarray(flag > 0)
 
 
-VALIDITY = {
+VALIDITY: dict[str, Callable[[Floats], Bools]] = {
     "chc": _is_positive,  # TSI
     "is valid": _is_positive,  # DaVis
     "isvalid": _is_positive,

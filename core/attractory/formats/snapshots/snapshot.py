@@ -9,11 +9,12 @@ import numpy as np
 from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
 from attractory.formats.dataset import Columns, Grid
+from attractory.formats.options import NO_TIME
 from attractory.formats.reading.grids import lattice_shape
 from attractory.formats.reading.limits import MOST_WIDTH, require_at_most
 from attractory.formats.reading.matrix import Matrix, Spool, float_type
 from attractory.formats.reading.names import distinct, listed, tidy
-from attractory.formats.reading.recording import Recording, Times, are_weights
+from attractory.formats.reading.recording import Recording, Times, are_weights, field_units
 from attractory.formats.reading.source import Source
 
 
@@ -52,7 +53,9 @@ def asked_fields(wanted: str, names: Iterable[str]) -> list[str]:
 def record_snapshots(
     snapshots: Iterable[Snapshot], named: Times | None, source: Source
 ) -> Recording:
-    """`named` is the time that the files' names give. Their own times come first, if they differ."""
+    """`named` is the time in the files' names, for when they state no distinct times inside."""
+    if (asked := source.options.time) and asked.lower() != NO_TIME:
+        raise InputError("bad_option", "Snapshots have no time column; leave time out, or set dt.")
     spool, stated = Spool(source), []
     first: Snapshot | None = None
     names: list[str] = []
@@ -64,8 +67,8 @@ def record_snapshots(
         if absent := [name for name in names if name not in held]:
             raise InputError(
                 "unequal_snapshots",
-                f"{snapshot.name} lacks {listed(absent)}, which {first.name} has; remove it, or choose "
-                "fields with variable.",
+                f"{snapshot.name} lacks {listed(absent)}, which {first.name} has; remove it, or "
+                "choose fields with variable.",
             )
         dtype = float_type(*(held[name].dtype for name in names))
         spool.add(np.concatenate([held[name][order] for name in names], dtype=dtype)[None])
@@ -77,13 +80,12 @@ def record_snapshots(
     if np.isfinite(own).all() and len(set(stated)) == len(stated):
         by_time = np.argsort(own)
         values, times = values.take(by_time), Times(Matrix.of(own[by_time]))
-    units = [tidy(first.units.get(name, "")) for name in names]
+    times = None if asked else times
+    units = field_units([first.units.get(name, "") for name in names], count)
     grid = Grid(
         first.points, distinct(names), first.shape or lattice_shape(first.points), tidy(first.unit)
     )
-    columns = Columns(
-        values.width, (), tuple(u for unit in units for u in [unit] * count if any(units)), grid
-    )
+    columns = Columns(values.width, (), units, grid)
     weights = _weights(first, source)
     return Recording(
         values, columns, times, None if weights is None else np.tile(weights, len(names))
@@ -142,6 +144,6 @@ def _weights(first: Snapshot, source: Source) -> Floats | None:
     if asked:
         raise InputError(
             "bad_weights",
-            f"{asked} must hold a finite weight, not below 0, for each point; choose another field.",
+            f"{asked} must hold a finite weight, not below 0, for each point; choose another.",
         )
     return None

@@ -1,5 +1,7 @@
 """A table's rows: clean chunks go straight through polars, and the others cell by cell."""
 
+import csv
+import io
 import re
 from dataclasses import dataclass, field
 
@@ -16,6 +18,7 @@ from attractory.formats.text.splitting import COMMENT
 
 SUMMARY = r"(?i)^(grand )?(totals?|sum|summe|mean|average|avg|std ?dev)\b:?$"
 MOST_BAD_SHARE = 0.02
+_UNIT_SEPARATOR = "\x1f"
 _SPACES = bytes.maketrans(b"\t\r()", b"    ")
 _COMMENT_LINES = re.compile(rf"\n *{COMMENT}[^\n]*".encode())
 _COMMENT_ENDS = re.compile(rb"[ \t]+# [^\n\"]*(?=\n)")
@@ -70,7 +73,7 @@ class Body:
             raise InputError(
                 "ragged_rows",
                 f"{self.bad_lines.count:,} lines, such as {self.bad_lines.example!r}, do not have "
-                f"the {len(self.layout.kinds)} cells of the others; correct them, or set separator.",
+                f"the {len(self.layout.kinds)} cells of the rest; correct them, or set separator.",
             )
         if self.bad_numbers.count > allowed:
             raise InputError(
@@ -129,14 +132,14 @@ class Body:
 
         values, filled, is_number = table(parsed), table(stacked != ""), table(parsed.is_not_null())
         rest = (parsed.is_null() & (stacked != "")).arg_true()
-        odd = stacked[rest]
-        is_word, has_digits, is_summary = (np.zeros(len(stacked), bool) for _ in range(3))
-        is_word[rest] = ~odd.str.contains(f"^(?:{MISSING})$")
-        has_digits[rest] = odd.str.contains(r"^\W*\d")
-        is_summary[rest] = odd.str.contains(SUMMARY)
-        is_word, has_digits, is_summary = (
-            flags.reshape(width + 1, count).T for flags in (is_word, has_digits, is_summary)
-        )
+
+        def unparsed(pattern: str) -> np.ndarray:
+            flags = np.zeros(len(stacked), bool)
+            flags[rest] = stacked[rest].str.contains(pattern)
+            return flags.reshape(width + 1, count).T
+
+        is_word = filled & ~is_number & ~unparsed(f"^(?:{MISSING})$")
+        has_digits, is_summary = unparsed(r"^\W*\d"), unparsed(SUMMARY)
 
         sure = self.layout.columns_of("number")
         clocks = self.layout.columns_of("clock")
@@ -148,7 +151,7 @@ class Body:
         is_bad = filled[:, width] & ~is_text
         if self.layout.separator == " ":
             is_bad |= ~filled[:, max(sure, default=0)] & any_value & ~is_text
-        for row in np.flatnonzero(is_text & is_word[:, sure].all(axis=1)):
+        for row in np.flatnonzero(is_text & is_word[:, sure].all(axis=1)).tolist():
             if any_value[row:].any() and not is_bad[row]:
                 self._refuse_other_header(frame.row(row)[:width], line(row))
         for tally, marked in ((self.text_lines, is_text), (self.bad_lines, is_bad)):
@@ -174,27 +177,17 @@ class Body:
         # In a single column, a blank line is how a missing value is saved.
         if width > 1 or chunk.count(b"\n\n") > chunk.count(b"\n") / 3:
             chunk = _BLANK_LINES.sub(b"", chunk)
-        if separator != " ":
-            chunk = chunk.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
-        quoted = chunk.count(b'"') % 2 == 0 and (
-            b'\n"' in chunk or f'{separator}"'.encode() in chunk
-        )
-        frame = pl.read_csv(
+        if b'"' in chunk:
+            chunk, separator = _unquoted(chunk, separator), _UNIT_SEPARATOR
+        return pl.read_csv(
             (separator * width).encode() + chunk,
             has_header=False,
             separator=separator,
-            quote_char='"' if quoted else None,
+            quote_char=None,
             schema=dict.fromkeys(map(str, range(width + 1)), pl.String),
             truncate_ragged_lines=True,
             encoding="utf8-lossy",
         )[1:]
-        if len(frame) < chunk.count(b"\n") - 1:
-            swallowed = pl.all().str.contains(rf'\n[^\n]*\d"?{re.escape(separator)}"?-?\d')
-            if any(frame.select(swallowed.any()).row(0)):
-                raise InputError(
-                    "open_quote", "A quotation mark is not closed and hides rows; remove it."
-                )
-        return frame
 
     def _refuse_other_header(self, cells: tuple[str | None, ...], line: str) -> None:
         """The same header may come again, as when a logger restarts, but no other."""
@@ -207,8 +200,27 @@ class Body:
         ):
             raise InputError(
                 "several_tables",
-                f"A second table starts at the line {tidy(line[:60])!r}; save each in its own file.",
+                f"A second table starts at the line {tidy(line[:60])!r}; save it in its own file.",
             )
+
+
+def _unquoted(chunk: bytes, separator: str) -> bytes:
+    """The cells without their quotes. Python's parser bears with a stray one, as in 5" of rain."""
+    lines = io.StringIO(chunk.decode(errors="replace"))
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+    hidden_row = re.compile(rf"\n.*\d.*{re.escape(separator)}.*\d")
+    joined = []
+    try:
+        for row in rows:
+            line = _UNIT_SEPARATOR.join(row)
+            if "\n" in line and any(map(hidden_row.search, row)):
+                raise csv.Error
+            joined.append(line.replace("\n", " "))
+    except csv.Error as error:
+        raise InputError(
+            "open_quote", "A quotation mark is not closed, and hides rows; remove it."
+        ) from error
+    return "\n".join([*joined, ""]).encode()
 
 
 def single_spaced(chunk: bytes) -> bytes:
@@ -216,4 +228,4 @@ def single_spaced(chunk: bytes) -> bytes:
     text = np.frombuffer(chunk.translate(_SPACES) + b"\n", np.uint8)
     kept = text[:-1] != ord(" ")
     kept |= (text[1:] != ord(" ")) & (text[1:] != ord("\n"))
-    return text[:-1][kept].tobytes().replace(b"\n ", b"\n").removeprefix(b" ")
+    return bytes(text[:-1][kept].data).replace(b"\n ", b"\n").removeprefix(b" ")

@@ -22,7 +22,7 @@ _DATE = (
     rf"|(?P<b3>{_MONTH})\.?[-/ ](?P<a3>\d{{1,2}}),?[-/ ](?P<c3>\d{{2,4}}))"
 )
 _TIME = (
-    r"(?P<hour>\d{1,3}):(?P<minute>\d\d)(?::(?P<second>\d\d?))?(?:[.,:](?P<fraction>\d+))?"
+    r"(?P<hour>\d{1,5}):(?P<minute>\d\d)(?::(?P<second>\d\d?))?(?:[.,:](?P<fraction>\d+))?"
     r" ?(?P<half>[ap])?(?:\.?m\.?)? ?(?:z|utc|gmt|[a-z]{2,3}t)? ?"
     r"(?:(?P<zone>[-+]\d\d?)(?::?(?P<zone_minute>\d\d))?)?"
 )
@@ -87,7 +87,6 @@ def _without_dates(parts: pl.DataFrame, example: str, source: Source) -> Floats:
     seconds, turn = _time_of_day(parts), DAY
     if parts["second"].is_null().all() and parts["half"].is_null().all():
         in_minutes = parts["fraction"].is_not_null().any() or (_numbers(parts, "hour") > 24).any()
-        in_minutes = {"min": False, "s": True}.get(source.options.time_unit or "", in_minutes)
         if in_minutes:
             seconds = _numbers(parts, "hour") * 60 + _numbers(parts, "minute") + _fraction(parts)
             turn = 3600
@@ -100,7 +99,7 @@ def _without_dates(parts: pl.DataFrame, example: str, source: Source) -> Floats:
 
 def _turns(steps: Floats, turn: int) -> Floats:
     """Where the clock passes midnight, in a record that runs forwards or backwards."""
-    direction = 1 if (steps < 0).sum() <= max((steps > 0).sum(), 1) else -1
+    direction = 1 if (steps < 0).sum() <= max(int((steps > 0).sum()), 1) else -1
     return np.asarray(direction * ((direction * steps < -turn / 2) & (np.abs(steps) < turn)))
 
 

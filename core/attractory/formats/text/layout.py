@@ -159,7 +159,9 @@ def _first_row(
         values, words = _fit(cells, kinds)
         is_whole = len(cells) >= min(map(_filled, sample)) and _filled(cells) <= len(kinds)
         starts_as_names = time_hint(cells[0] if cells else "") >= TimeHint.LIKELY
-        if values and named and values > words and not starts_as_names:
+        if values and named and values >= words and not starts_as_names:
+            return at
+        if is_whole and not (values or words) and "nan" in lines[at].lower():
             return at
         if values and is_whole and not words:
             below = [split(lines[later], separator) for later in places[n + 1 : n + 3]]

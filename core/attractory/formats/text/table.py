@@ -97,7 +97,7 @@ def _cut_line(piece: bytes, layout: Layout) -> int | None:
     earlier = [row for row in earlier if any(row)]
     if earlier and len(last) < min(map(len, earlier)):
         needed = max(layout.columns_of("number", "clock"), default=0) + 1
-        return starts[1] if len(last) < needed + (not ended and not last[-1:] == [""]) else None
+        return starts[1] if len(last) < needed + (not ended and last[-1:] != [""]) else None
     if ended or not earlier:
         return None
     # Without its line end, the last number may have lost digits, which a fixed format shows.
