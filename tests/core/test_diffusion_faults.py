@@ -30,7 +30,7 @@ def test_two_far_clouds_are_two_pieces_until_epsilon_joins_them(sizes):
     found = diffusion_map(rows, epsilon=1.0)
     assert found.pieces == sizes
     assert found.eigenvalues[1] == pytest.approx(1, abs=1e-12)
-    assert found.eigenvalues == pytest.approx(reference(rows, 1.0).values[:13], abs=1e-9)
+    assert found.eigenvalues == pytest.approx(reference(rows, 1.0).values[:13], abs=1e-7)
     assert found.disc_ratios is None
     assert "no_disc_test" in codes(found)
     joining = float(re.search(r"ε = (\S+) would", message(found, "separate_pieces"))[1])

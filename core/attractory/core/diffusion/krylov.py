@@ -66,4 +66,4 @@ def orthonormal(block: Floats, against: Floats) -> Floats:
         block = block - against @ (against.T @ block)
         sizes, turns = np.linalg.eigh(block.T @ block)
         block = block @ (turns[:, sizes > least] / np.sqrt(sizes[sizes > least]))
-    return block
+    return np.asarray(block)

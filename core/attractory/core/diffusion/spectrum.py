@@ -64,7 +64,7 @@ def solve(
         return _checked(walk, _dense(walk, count))
     rough = size > ALWAYS_FLOAT64 or tolerance > TOLERANCE
     walk = Walk(landmarks, epsilon, alpha, np.float32 if rough else np.float64)
-    vectors = np.random.default_rng(0).standard_normal((size, width))
+    vectors: Floats = np.random.default_rng(0).standard_normal((size, width))
     if start is not None:
         vectors[:, : start.shape[1]] = start * walk.root_stationary[:, None]
     # Products converge in about 2 / √(1 − Λ_2) steps.
