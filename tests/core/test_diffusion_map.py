@@ -123,6 +123,18 @@ def test_the_defaults_unroll_a_swiss_roll(rows, seed):
     assert not found.warnings
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_swiss_roll_in_order_of_arc_length_unrolls_too(seed):
+    points, along = swiss_roll(1_500, seed)
+    found = diffusion_map(points[np.argsort(along)], count=1)
+    assert abs(spearmanr(found.embedding[:, 0], np.arange(1_500)).statistic) >= 0.99
+
+
+def test_sampling_ten_times_faster_leaves_the_default_epsilon_about_the_same():
+    usual, fast = (diffusion_map(convection(dt=dt).values, count=2) for dt in (3.4, 0.34))
+    assert fast.epsilon == pytest.approx(usual.epsilon, rel=0.3)
+
+
 def test_the_kernel_sum_and_the_dimension():
     rows = circle(512)
     found = diffusion_map(rows, epsilon_rule="max-slope")

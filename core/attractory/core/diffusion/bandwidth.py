@@ -19,6 +19,9 @@ SEARCH_POINTS = 1_000
 SEARCH_TOLERANCE = 1e-2
 PROBES = 250
 LONG_STRIDE = 0.99
+# In a finely sampled record the nearest rows are the next in time, and an ε of their size sees
+# only the thread of the trajectory. Rows within this share of the record are no neighbours.
+SAME_PASSAGE = 0.01
 STEPS_PER_OCTAVE = 8
 
 
@@ -31,11 +34,15 @@ def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> flo
     its long strides. A subset of the `distinct` landmarks, given in order of time, takes most.
     """
     everyone = landmarks.subset(np.sort(distinct))
-    probes = distinct[spread_out(len(distinct), PROBES)]
-    squared = np.sort(landmarks.rows_of(probes)[:, distinct], axis=1)[:, 1:]
+    probes = spread_out(len(distinct), PROBES)
+    squared = landmarks.rows_of(distinct[probes])[:, distinct]
+    apart = np.abs(probes[:, None] - np.arange(len(distinct)))
     strides = landmarks.squared[*np.sort([distinct[:-1], distinct[1:]], axis=0)]
-    ceiling = 4 * float(max(np.median(squared), np.quantile(strides, LONG_STRIDE, method="lower")))
-    neighbour = float(np.median(squared[:, min(NEIGHBOUR, squared.shape[1]) - 1]))
+    long_stride = np.quantile(strides, LONG_STRIDE, method="lower")
+    ceiling = 4 * float(max(np.median(squared[apart > 0]), long_stride))
+    squared[apart <= SAME_PASSAGE * len(distinct)] = np.inf
+    place = min(NEIGHBOUR, len(distinct) - 1) - 1
+    neighbour = float(np.median(np.partition(squared, place, axis=1)[:, place]))
     epsilon = max(neighbour, 1e-8 * ceiling)
     if len(distinct) > 2 * SEARCH_POINTS:
         few = distinct[spread_out(len(distinct), SEARCH_POINTS)]
