@@ -95,7 +95,7 @@ classdef Attractory
             draft = [tempname() '.part'];
             cleanup = onCleanup(@() remove(draft));
             lab.transfer('GET', [job_route(job) '/' char(what)], {}, draft);
-            movefile(draft, char(file), 'f');
+            copy(draft, char(file));
         end
 
         function job = cancel(lab, job)
@@ -153,7 +153,7 @@ end
 function value = with_ids(value)
     % Datasets, jobs and results become their IDs.
     if iscell(value)
-        value = cellfun(@with_ids, value, 'UniformOutput', false);
+        for k = 1:numel(value), value{k} = with_ids(value{k}); end
     elseif isstruct(value) && ~isscalar(value)
         value = with_ids(num2cell(value(:)));
     elseif isfield(value, 'id')
@@ -161,7 +161,7 @@ function value = with_ids(value)
     elseif isfield(value, 'job')
         value = value.job;
     elseif isstruct(value)
-        value = structfun(@with_ids, value, 'UniformOutput', false);
+        value = cell2struct(with_ids(struct2cell(value)), fieldnames(value), 1);
     end
 end
 
@@ -205,6 +205,16 @@ function text = read_text(file)
     source = fopen(file, 'r');
     text = native2unicode(fread(source, [1 Inf], '*uint8'), 'UTF-8');
     fclose(source);
+end
+
+function copy(from, to)
+    % Octave's movefile and copyfile would hand the names to a shell.
+    [out, cause] = fopen(to, 'w');
+    if out < 0, error('attractory:unwritable', '%s cannot be written: %s', to, cause); end
+    source = fopen(from, 'r');
+    while ~feof(source), fwrite(out, fread(source, 2^22, '*uint8')); end
+    fclose(source);
+    fclose(out);
 end
 
 function remove(file)

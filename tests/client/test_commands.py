@@ -79,7 +79,7 @@ def test_every_parameter_has_a_flag(shell, name):
     )
 
 
-def test_run_passes_flags_and_saves_the_result(shell):
+def test_run_passes_flags_and_saves_the_result(shell, tmp_path):
     result = shell(
         """run dmd a.csv --dt 0.5 --attribute drag=3 --columns 'p,"r, s"' --columns q --offset -1"""
         " --no-center --method noise-robust --lag 2 --json --out dmd.nc --out dmd.svg"
@@ -92,7 +92,7 @@ def test_run_passes_flags_and_saves_the_result(shell):
         {"dt": 0.5},
     )
     assert xr.load_dataset("dmd.nc").attrs["job"] == result["job"]
-    assert os.path.getsize("dmd.svg") > 1000  # noqa: PTH202
+    assert "<svg" in (tmp_path / "dmd.svg").read_text()
     assert shell(f"show {source['id']} --json")["attributes"] == [{"name": "drag", "value": "3"}]
 
 
@@ -251,7 +251,6 @@ def test_without_a_server_it_works_in_the_home(start, files):
 
 def test_it_finds_the_homes_server(shell, embedded, monkeypatch, cell):
     monkeypatch.delenv("ATTRACTORY_URL")
-    monkeypatch.delenv("ATTRACTORY_TOKEN")
     assert "needs a server" in shell("run pod a.csv --detach", 2).stderr
     monkeypatch.setenv("ATTRACTORY_HOME", str(embedded.settings["home"]))
     assert shell(f"run pod {cell.id} --detach --json")["analysis"] == "pod"
@@ -276,9 +275,7 @@ def test_ctrl_c_without_a_server_leaves_no_work_behind(start, tmp_path, flow):
     process = start("run", "mao", "a.npy", "a.npy", "--clusters", 300, "--restarts", 100_000)
 
     def statuses():
-        for file in Home.default().folder.glob("*.sqlite*"):
-            if file.suffix.endswith(("-wal", "-shm")):
-                continue
+        for file in Home.default().folder.glob("*.sqlite"):
             with suppress(sqlite3.OperationalError), closing(sqlite3.connect(file)) as database:
                 return database.execute("select status from jobs").fetchall()
         return []

@@ -1,10 +1,7 @@
 """Outages, wrong addresses, and where the home's token may go."""
 
-import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -18,34 +15,7 @@ from attractory.client import (
 from attractory.client.home import Home
 from tests.support.deployment import TOKEN, Deployment
 from tests.support.services import free_port
-
-EMPTY_LIST = b'{"items": [], "next": ""}'
-
-
-@contextmanager
-def stand_in(answer=lambda request: (200, EMPTY_LIST)):
-    """A small server's address, and the requests it got. An answer of None hangs up."""
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def handle_request(self):
-            self.body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            requests.append(self)
-            if reply := answer(self):
-                self.send_response(reply[0])
-                self.send_header("Content-Length", str(len(reply[1])))
-                self.end_headers()
-                self.wfile.write(reply[1])
-
-        do_GET = do_POST = handle_request
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", requests
-        server.shutdown()
+from tests.support.stand_in import stand_in
 
 
 @pytest.fixture
@@ -58,6 +28,7 @@ def home():
 
 def test_waiting_and_submitting_outlast_a_restart(tmp_path, flow):
     with Deployment(tmp_path, lease_seconds=3) as server, ThreadPoolExecutor() as pool:
+        Home.default().keep_token(TOKEN)
         lab = Client()
         data = lab.upload(flow.values)
         job = lab.submit("diffusion-map", input=data)

@@ -9,6 +9,7 @@ import pytest
 from tests.support.deployment import TOKEN, clean_environment
 from tests.support.octave import octave
 from tests.support.services import free_port
+from tests.support.stand_in import stand_in
 
 FOLDER = Path(__file__).parents[2] / "examples" / "matlab"
 HOSTILE = """T (°C) "a" \\n $(touch x) `b` %PATH% & [1-2] {c,d}"""
@@ -54,10 +55,11 @@ def test_users_text_stays_text(matlab, tmp_path):
         data = lab.upload('{name}');
         r = lab.run('pod', 'inputs', data, 'columns', data.columns(1));
         lab.download(r, 'result.nc', 'out {HOSTILE}');
-        fprintf('%s\\n', data.name, r.provenance.parameters.columns{{1}}, lab.fetch(r).values.labels{{1}});
+        used = r.provenance.parameters;
+        fprintf('%s\\n', data.name, used.columns{{1}}, lab.fetch(r).values.labels{{1}});
     """)
     assert printed.splitlines() == [name, HOSTILE, name]
-    assert (tmp_path / f"out {HOSTILE}").exists()
+    assert (tmp_path / f"out {HOSTILE}").read_bytes().startswith(b"\x89HDF")
     assert not (tmp_path / "x").exists()
 
 
@@ -75,3 +77,11 @@ def test_errors_carry_the_servers_explanation(matlab, cell):
     printed = matlab("".join(f"try, {call}; {report}" for call in attempts))
     for line, wanted in zip(printed.splitlines(), attempts.values(), strict=True):
         assert wanted in line
+
+
+def test_waiting_outlasts_a_dropped_connection(matlab):
+    states = [b'{"status": "running"}', None, b'{"status": "succeeded"}', b'{"job": "done"}']
+    replies = iter([state and (200, state) for state in states])
+    with stand_in(lambda _: next(replies)) as (url, seen):
+        assert matlab(f"disp(Attractory('{url}', 'key').wait('job').job)") == "done\n"
+    assert {request.headers["authorization"] for request in seen} == {"Bearer key"}

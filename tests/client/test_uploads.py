@@ -161,16 +161,18 @@ def test_missing_cells_of_frames(client):
         (VALUES, {"dt": -1}, "dt"),
         (VALUES, {"step": 1}, "step is not a known"),
         ([[1, 2], [3]], {}, "rows of one length"),
-        (None, {}, ""),
+        ("text".encode, {}, "array of numbers"),
         (FRAME.assign(label="x"), {}, "neither numbers nor dates: label"),
         (FRAME.assign(u=CLOCK, v=CLOCK), {}, "any of u, v"),
+        (FRAME.set_axis(CLOCK.astype(str)), {}, "The index holds neither"),
+        (FRAME, {"units": ["K", "K", "K"]}, "units has 3 entries"),
         (FRAME, {"time": "tim"}, "tim"),
         (FRAME, {"columns": ["a"]}, "variable="),
         (__file__, {"columns": ["a"]}, "variable="),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_the_cause(client, data, options, cause):
-    with pytest.raises(InvalidInputError, match=cause or None):
+    with pytest.raises(InvalidInputError, match=cause):
         client.upload(data, **options)
 
 

@@ -31,12 +31,12 @@ class Program(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(Exit.INTERRUPTED)
-        except click.UsageError as error:
-            if not isinstance(error, click.exceptions.NoArgsIsHelpError):
-                from attractory.formats.reading.names import printable
-
-                error.message = printable(error.message)
+        except click.exceptions.NoArgsIsHelpError:
             raise
+        except click.UsageError as error:
+            from attractory.client.display import printable
+
+            raise click.UsageError(printable(error.format_message()), error.ctx) from None
         except click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError:
             raise
         except Exception as error:

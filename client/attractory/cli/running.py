@@ -80,8 +80,7 @@ def _run(
     options = flags.read_options(given)
     request = {name: value for name, value in given.items() if value is not None}
     request = _with_sources(analysis, request, sources)
-    files: list[tuple[Path, bool]] = []
-    _with_ids(analysis, request, lambda *file: str(files.append(file)))
+    files = _files_in(analysis, request)
     records = [path for path, is_record in files if is_record]
     if (options or attributes) and not records:
         raise click.UsageError("Read options and attributes apply to files, and no input is one.")
@@ -94,8 +93,9 @@ def _run(
     with session.connected(needs_server="--detach" * detach) as lab:
 
         def upload(path: Path, is_record: bool) -> str:
-            settings = options | {"attributes": next(labels)} if is_record else {}
-            return lab.upload(path, **settings).id
+            if is_record:
+                return lab.upload(path, attributes=next(labels), **options).id
+            return lab.upload(path).id
 
         job = lab.submit(analysis, reuse=not no_reuse, **_with_ids(analysis, request, upload))
         if detach:
@@ -108,7 +108,7 @@ def _run(
 
 
 def _fields(analysis: str) -> Mapping[str, Field]:
-    """None for an unknown analysis, which the server then refuses."""
+    """Empty for an unknown analysis, which the server then refuses."""
     about = schemas()["analyses"].get(analysis)
     return about["fields"] if about else {}
 
@@ -132,8 +132,15 @@ def _with_sources(analysis: str, request: dict[str, Any], sources: Sequence[str]
     return request | {"each": [*request.get("each", []), *sources]}
 
 
+def _files_in(analysis: str, request: dict[str, Any]) -> list[tuple[Path, bool]]:
+    """What `_with_ids` will ask to have stored."""
+    files: list[tuple[Path, bool]] = []
+    _with_ids(analysis, request, lambda *file: files.append(file))
+    return files
+
+
 def _with_ids(
-    analysis: str, request: dict[str, Any], store: Callable[[Path, bool], str]
+    analysis: str, request: dict[str, Any], store: Callable[[Path, bool], str | None]
 ) -> dict[str, Any]:
     """`store` gives each file's ID. It is told which files are records, unlike weights."""
     from attractory.client import NotFoundError

@@ -48,7 +48,7 @@ def show_record(as_json: bool, record: Dataset | Job | Result) -> None:
 
 def note(message: str) -> None:
     """For the person, on standard error."""
-    from attractory.formats.reading.names import printable
+    from attractory.client.display import printable
 
     click.echo(printable(message), err=True)
 

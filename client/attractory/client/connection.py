@@ -20,7 +20,7 @@ CONNECT_SECONDS = 5
 REPLY_SECONDS = 60
 FILE_SECONDS = 3700  # the server may take an hour to read or write one
 FIRST_CONTACT_SECONDS = 0.5
-TURNED_AWAY = (0, 429, 503)  # before any work was done; 0 is for no server at all
+TURNED_AWAY = (0, 503)  # before any work was done; 0 is for no server at all
 LOST_BEHIND_PROXY = (502, 504)
 NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout)
 

@@ -28,12 +28,6 @@ class Destination:
         url, home = _checked(url) if url else None, Home.default()
         if not token and url and url.replace("//localhost:", "//127.0.0.1:") == home.address():
             url = None
-        # The home's token goes with no fixed address, as a stranger may take a dead server's port.
-        token = token or (not url and home.token()) or ""
-        if url and not token:
-            raise NotAllowedError(
-                "no_token", f"{url} needs a token; set ATTRACTORY_TOKEN to one from its admin."
-            )
         if not re.fullmatch(r"[ -~]*", token):
             raise NotAllowedError("bad_token", "The token holds odd characters; copy it again.")
         return cls(url, home, token)
@@ -42,9 +36,12 @@ class Destination:
         return self.url or self.home.address()
 
     def authorization(self) -> dict[str, str]:
-        """A home may get its first token after the client was made."""
-        token = self.token or self.home.token()
-        return {"Authorization": f"Bearer {token}"} if token else {}
+        """The home's token goes to no fixed address: a stranger may take a dead server's port."""
+        if token := self.token or (not self.url and self.home.token()):
+            return {"Authorization": f"Bearer {token}"}
+        raise NotAllowedError(
+            "no_token", "This server needs a token; set ATTRACTORY_TOKEN to one from its admin."
+        )
 
     @property
     def is_local(self) -> bool:

@@ -1,13 +1,14 @@
 """An outline as text for a terminal, or as HTML for a notebook. Users' text stays text in both."""
 
 import html
+import re
 import shutil
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from attractory.formats.reading.names import printable
-
+# What steers a terminal or turns the direction of writing, and bytes that are no text.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 WIDEST_PROSE = 100
 CELL_STYLE = "text-align: left; vertical-align: top"
 
@@ -20,6 +21,10 @@ class Section:
     sentences: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     headings: Sequence[str] = ()
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub(" ", text)
 
 
 def as_text(outline: Sequence[Section]) -> str:

@@ -6,6 +6,9 @@ import numpy as np
 
 from attractory.client.errors import InvalidInputError
 from attractory.core.wording import listed
+from attractory.formats.reading.names import TimeHint, time_hint
+
+ROW_NUMBERS = "index"  # a name that the reader knows as a counter
 
 type Column = tuple[str, np.ndarray]
 
@@ -49,22 +52,32 @@ def arrays_of_frame(frame: Any, time: Any) -> tuple[dict[str, Any], str | None]:
     return arrays | {"values": np.column_stack(cells), "columns": names}, wanted
 
 
+def is_time(name: str) -> bool:
+    return time_hint(name) >= TimeHint.LIKELY
+
+
 def _with_index(
     index: Any, columns: list[Column], wanted: str | None
 ) -> tuple[list[Column], str | None]:
-    cells, name = _from_pandas(index), str(index.name or "index")
-    has_time = any(n.lower() == "time" or n == "t" or c.dtype.kind in "Mm" for n, c in columns)
+    cells, name = _from_pandas(index), str(index.name or "time")
+    has_time = any(is_time(other) or held.dtype.kind in "Mm" for other, held in columns)
     if wanted or cells.dtype.kind in "Mm":
         is_a_column = any(name == other for other, _ in columns)
         return (columns if wanted and is_a_column else [(name, cells), *columns]), name
     if has_time:
         return columns, None
-    if cells.dtype.kind not in "iu" or index.name:
+    if cells.dtype.kind not in "fiu":
+        raise InvalidInputError(
+            "bad_time",
+            "The index holds neither numbers nor dates; convert it, or set time= to the times or "
+            "to none.",
+        )
+    if cells.dtype.kind == "f" or index.name:
         return [(name, cells), *columns], name
     # Row numbers are no time, but after a filter they show where rows were left out.
     steps = np.diff(cells.astype(np.int64))
     has_gaps = steps.size and steps.min() > 0 and steps.min() != steps.max()
-    return [("index", cells), *columns] if has_gaps else columns, None
+    return [(ROW_NUMBERS, cells), *columns] if has_gaps else columns, None
 
 
 def _from_pandas(column: Any) -> np.ndarray:
@@ -83,5 +96,5 @@ def _from_pandas(column: Any) -> np.ndarray:
 
 def _from_polars(column: Any) -> np.ndarray:
     is_wrapped = column.dtype.is_decimal() or column.dtype.to_python() is bool
-    cells: np.ndarray = (column.cast(float) if is_wrapped else column).to_numpy()
+    cells = np.asarray((column.cast(float) if is_wrapped else column).to_numpy())
     return cells if cells.ndim == 1 else cells.astype(object)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from attractory.client.errors import InvalidInputError
-from attractory.client.frames import arrays_of_frame
+from attractory.client.frames import ROW_NUMBERS, arrays_of_frame, is_time
 
 
 def pack(data: Any, beside: dict[str, Any], options: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -23,29 +23,14 @@ def pack(data: Any, beside: dict[str, Any], options: dict[str, Any], path: Path)
     if library in ("pandas", "polars"):
         arrays, column = arrays_of_frame(data, beside.get("time", options.get("time")))
         options = options | {"time": column}
-        beside = _for_all_columns(beside, arrays["columns"], column)
     else:
         arrays = dict(data) if isinstance(data, Mapping) else {"values": data}
     arrays = {str(name): _as_array(held, name) for name, held in (arrays | beside).items()}
     if "values" in arrays:
-        _fit_to_values(arrays, options.get("time_axis") or 0)
+        _fit_to_values(arrays, options)
     with path.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
     return options
-
-
-def _for_all_columns(
-    beside: dict[str, Any], names: tuple[str, ...], time: str | None
-) -> dict[str, Any]:
-    """Users give the channels' units, and the reader wants one for a column of times too."""
-    added = [n for n, name in enumerate(names) if name == time or (n, name) == (0, "index")]
-    if "units" not in beside or not added:
-        return beside
-    given = beside["units"]
-    units = [given] * (len(names) - 1) if isinstance(given, str) else list(given)
-    if len(units) == len(names) - 1:
-        units.insert(added[0], "")
-    return beside | {"units": units}
 
 
 def _as_array(held: Any, name: str) -> np.ndarray:
@@ -62,22 +47,32 @@ def _as_array(held: Any, name: str) -> np.ndarray:
         ) from None
 
 
-def _fit_to_values(arrays: dict[str, np.ndarray], time_axis: int) -> None:
-    """The reader passes over names that do not fit, since in a file they may be for other data."""
-    shape = arrays["values"].shape
+def _fit_to_values(arrays: dict[str, np.ndarray], options: dict[str, Any]) -> None:
+    """The reader passes over labels that do not fit, since in a file they may be for other data."""
+    shape, time_axis = arrays["values"].shape, options.get("time_axis") or 0
     if not -len(shape) <= time_axis < len(shape) or not shape[time_axis]:
         return
     rows = shape[time_axis]
     width = arrays["values"].size // rows
-    if "units" in arrays and arrays["units"].size == 1:
-        arrays["units"] = arrays["units"].repeat(width)
-    for name, count, each in (
-        ("time", rows, "row"),
-        *((n, width, "column") for n in ("columns", "units")),
-    ):
-        if name in arrays and arrays[name].size != count:
-            raise InvalidInputError(
-                "bad_shape",
-                f"{name} has {arrays[name].size:,} entries and the data {count:,} {each}s; give "
-                f"one for each {each}, with time down the rows.",
+    _require_size(arrays, "time", rows, "row")
+    _require_size(arrays, "columns", width, "column")
+    if (units := arrays.get("units")) is not None and units.size < width:
+        # Users give their channels' units, and the reader wants one for a column of times too.
+        is_channel = np.ones(width, bool)
+        for column, name in enumerate(arrays.get("columns", ())):
+            is_channel[column] = name not in (options.get("time"), ROW_NUMBERS) and not is_time(
+                name
             )
+        if units.size in (1, is_channel.sum()):
+            arrays["units"] = np.zeros(width, units.dtype)
+            arrays["units"][is_channel] = units
+    _require_size(arrays, "units", width, "column")
+
+
+def _require_size(arrays: dict[str, np.ndarray], name: str, count: int, each: str) -> None:
+    if name in arrays and arrays[name].size != count:
+        raise InvalidInputError(
+            "bad_shape",
+            f"{name} has {arrays[name].size:,} entries and the data {count:,} {each}s; give one "
+            f"for each {each}, with time down the rows.",
+        )

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from attractory.formats.reading.names import printable
+from attractory.client.display import printable
 
 type Report = Callable[[float, str], object]
 type Progress = Report | bool | None

@@ -16,7 +16,7 @@ from attractory.client.outlines import result_outline
 from attractory.client.record import Caveat, Location, Record, format_of, replacing
 
 if TYPE_CHECKING:
-    import xarray
+    import xarray as xr
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 RESULT_FORMATS = ("nc", "mat", "npz", "json", "html")
@@ -87,9 +87,9 @@ class Result(Record):
         """One part of an `explore` result, such as `diffusion_map`, as a result of its own."""
         return Result.fetch(self._connection, f"{self.id}.{name.replace('-', '_')}")
 
-    def xarray(self, name: str, rows: slice = ALL_ROWS) -> xarray.DataArray:
+    def xarray(self, name: str, rows: slice = ALL_ROWS) -> xr.DataArray:
         """One array with its dimensions and unit, and with the times of its rows."""
-        import xarray
+        import xarray as xr
 
         data = self.arrays[name] if rows == ALL_ROWS else self.arrays.fetch(name, rows)
         info, coords = self.array_info[name], {}
@@ -97,15 +97,15 @@ class Result(Record):
             times = self.arrays.fetch("time", rows if info["dims"][0] == "row" else ALL_ROWS)
             coords["time"] = ("row", times, {"units": self.array_info["time"]["unit"]})
         about = {"units": info["unit"], "description": info["description"]}
-        return xarray.DataArray(data, coords, info["dims"], name, about)
+        return xr.DataArray(data, coords, info["dims"], name, about)
 
-    def to_xarray(self) -> xarray.Dataset:
+    def to_xarray(self) -> xr.Dataset:
         """All arrays and values at once."""
-        import xarray
+        import xarray as xr
 
         with tempfile.TemporaryDirectory() as folder:
             self.save(path := Path(folder, "result.nc"))
-            return xarray.load_dataset(path)
+            return xr.load_dataset(path)
 
     def figure(self, name: str | None = None) -> Figure:
         """One of `figures`; the first if none is named."""
