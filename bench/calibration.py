@@ -62,7 +62,8 @@ def trial(name: str, seed: int, cache: Path | None) -> dict[str, tuple[Estimate 
     plane, timeline = as_series(coordinates[:, :2], flow.timeline)
     evidence = Evidence.of(flow.values, timeline, coordinates)
     fit = langevin(plane, timeline, handedness=None, evidence=evidence)
-    long, short = transition_matrix(plane, timeline).lifetimes or (None, None)
+    further = coordinates[:, 2:4] if coordinates.shape[1] > 2 else None
+    long, short = transition_matrix(plane, timeline, further=further).lifetimes or (None, None)
     lives = truth["single_life"], truth["double_life"]
     return {
         "drift": (fit.drift, truth["drift"]),

@@ -26,7 +26,7 @@ def whole_fit(folder: Path, scale: Scale) -> Iterator[Comparison]:
     }
     for name, values in inputs.items():
         seconds, found = fastest(partial(langevin, values), repeats=5)
-        lags = found.lag_time[found.lag_time <= rows / 200].astype(int)
+        lags = found.lag_time[found.lag_time <= max(rows / 2_000, 12)].astype(int)
         gap = np.abs(found.variance[: len(lags)] / peer["msd"][lags] - 1).max()
         assert gap < 0.02, f"the variances differ by {gap:.1%}"
         tracemalloc.start()

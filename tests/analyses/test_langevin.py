@@ -5,6 +5,7 @@ from pydantic import ValidationError
 
 from attractory.core.errors import InputError
 from attractory.core.flows.convection import ROTATING_DRIFT, convection
+from attractory.core.flows.noise import remembering_noise
 from attractory.core.timeline import Timeline
 
 DIFFUSION, DAMPING = 9.74e-3, 0.047
@@ -140,3 +141,11 @@ def test_the_masts_wind_has_no_angle(workbench, public_data, delays):
     saved = chained(workbench, workbench.add(wind), delays=delays)
     assert saved.values["drift"] is saved.values["diffusion"] is None
     assert codes(saved) == {"no_ring"}
+
+
+@pytest.mark.parametrize(("rows", "width"), [(60, 4), (200, 4), (1_000, 1)])
+def test_a_short_wander_or_an_open_arc_is_no_ring(workbench, rows, width):
+    for seed in range(6):
+        noise = remembering_noise(np.random.default_rng(seed), (rows, width), 1.0, memory=50.0)
+        values = chained(workbench, workbench.add(noise)).values
+        assert values["diffusion"] is None

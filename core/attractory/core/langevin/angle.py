@@ -30,7 +30,7 @@ def unwrap(angle: Floats, timeline: Timeline) -> Floats:
     from attractory.core.langevin.kernels import unwrapped
 
     usual = np.angle(np.exp(1j * sampled_steps(angle, timeline)).sum())
-    return unwrapped(np.require(angle, float, "CW"), timeline.spans(), float(usual))
+    return unwrapped(np.require(angle, float, ["C", "W"]), timeline.spans(), float(usual))
 
 
 def column_angle(column: Floats, timeline: Timeline) -> Floats:

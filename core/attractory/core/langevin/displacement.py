@@ -62,7 +62,7 @@ def displacements(x: Floats, spans: Ints, blocks: int = BLOCKS) -> Displacements
     lengths = spans[:, 1] - spans[:, 0]
     steps = int((lengths - 1).sum())
     shift = float((x[spans[:, 1] - 1] - x[spans[:, 0]]).sum() / steps)
-    lags = LADDER[: np.searchsorted(LADDER, min(lengths.max(), steps / LEAST_STRETCHES + 1))]
+    lags = LADDER[: np.searchsorted(LADDER, min(int(lengths.max()), steps / LEAST_STRETCHES + 1))]
     edges = _block_edges(spans, min(blocks, steps))
     count, total, squares = without_each(displacement_sums(x, spans, edges, lags, shift))
     # A lag whose pairs mostly lie in one block has no jackknife.

@@ -85,7 +85,7 @@ def fit_variance(moved: Displacements) -> Fit:
 
 
 def _fit_curve(moved: Displacements) -> Fit:
-    if moved.variance.min() <= ROUNDING * max(moved.variance.max(), 1):
+    if moved.variance.min() <= ROUNDING * moved.variance.max(initial=1):
         return bounded(moved)
     too_short = Fit(memory=float(moved.lags[-1]), warnings=(TOO_SHORT,))
     if len(moved.lags) < LEAST_LAGS:

@@ -1,7 +1,7 @@
 """θ′ = ω with dω = −γ (ω − ω₀) dt + σ dW, fitted to an angle or to the angle in a plane."""
 
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,15 +24,28 @@ from attractory.core.transition.boxes import wild_rows
 
 LEAST_ROWS = 20
 LEAST_BLOCKS = 3
+THIN = 0.2
 MEMORIES_IN_A_BLOCK = 8
 FILLED = "The rows fill the plane as a cloud and not as a ring"
 NO_RING = Caveat(
-    "no_ring", f"{FILLED}, and show no rotation, so they have no angle and nothing is estimated."
+    "no_ring",
+    f"{FILLED}, and show no rotation, so nothing is estimated; if there is an angle, try other "
+    "coordinates, another ε or a ring fit.",
 )
 DRIFT_ALONE = Caveat(
     "no_ring",
     f"{FILLED}, so the angle's spread depends on how near the centre it is followed, and only the "
     "drift is given.",
+)
+SHORT_ARC = Caveat(
+    "no_ring",
+    "The rows go too little of the way round the plane to show that they lie on a ring, so "
+    "nothing is estimated; use a longer record, or give the angle itself.",
+)
+NO_UNGATED = Caveat(
+    "no_ungated_diffusion",
+    "With the rows near the centre left in, the variance of the angle has no steady slope, so "
+    "there is no ungated diffusion.",
 )
 
 
@@ -72,8 +85,8 @@ def langevin(
         angle_valid=track.valid,
         warnings=track.warnings + ((verdict.replaced,) if verdict.replaced else ()),
     )
-    shapeless = None if track.shape == "ring" or verdict.confirmed else NO_RING
-    if objection := verdict.objection or track.objection or shapeless:
+    doubt = None if verdict.confirmed or track.objection else _doubt(track, handedness)
+    if objection := verdict.objection or track.objection or doubt:
         return replace(followed, warnings=(*followed.warnings, objection))
     progress.report(0.7, "Fitting the Langevin model")
     return _fitted(followed, track, handedness)
@@ -106,6 +119,19 @@ def _from_plane(
     return crosschecked(track, evidence or Evidence.of(plane, timeline), timeline)
 
 
+def _doubt(track: Track, handedness: int | None) -> Caveat | None:
+    """Why a plane that no rotation vouches for may have no angle."""
+    if track.even_radius is None:
+        return None
+    if track.shape != "ring":
+        return NO_RING
+    if track.travels:
+        return None
+    # A measured plane may hold a true arc, but an embedding bends any line into one.
+    radius = track.even_radius[track.whole.present]
+    return None if handedness and radius.std() < THIN * radius.mean() else SHORT_ARC
+
+
 def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevin:
     """Fill in the estimates, in the timeline's units."""
     dt, unit = track.whole.dt, track.whole.unit
@@ -121,6 +147,7 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
     ungated = fit if track.gated is track.whole else fit_within(track.whole.spans())[1]
     if track.shape == "cloud":
         fit = ungated = Fit(memory=fit.memory, warnings=(DRIFT_ALONE,))
+    no_ungated = (NO_UNGATED,) if fit.diffusion and not ungated.diffusion else ()
     # The jackknife needs blocks that are much longer than the speed's memory.
     blocks = int(track.step_count / (MEMORIES_IN_A_BLOCK * max(fit.memory, 0.1)))
     drifts = moved.drifts
@@ -140,7 +167,7 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
         mean_displacement=sign * moved.mean,
         variance=moved.variance,
         fitted_variance=fit.at(moved.lags),
-        warnings=followed.warnings + slow_sampling(track.steps) + fit.warnings,
+        warnings=followed.warnings + slow_sampling(track.steps) + fit.warnings + no_ungated,
     )
 
 
@@ -150,7 +177,7 @@ def _fit_beyond_a_turn(moved: Displacements) -> Fit:
     return bounded(moved) if fit.log_diffusion is None else fit
 
 
-def _spreading(fit: Fit, dt: float, unit: str) -> dict[str, Estimate]:
+def _spreading(fit: Fit, dt: float, unit: str) -> dict[str, Any]:
     """D, γ, σ² = γ² D and a = γ D / 2, as far as the fit has them."""
     if fit.bound is not None:
         return {"diffusion": Estimate(0.0, 0.0, fit.bound / dt, f"rad²/{unit}")}

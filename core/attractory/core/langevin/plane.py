@@ -17,11 +17,11 @@ type Shape = Literal["ring", "halo", "cloud"]
 GATE = 0.5
 SHELLS = np.array([0.4, 0.6, 0.85, 1.15])
 HOLLOW, SMALL_CORE = 0.6, 0.25
-FLAT = 1e-6
+FLAT = 1e-3
 # The 90% quantile of the radius over its median; a Gaussian cloud has 1.8.
 CROWDED = 2.3
 BEYOND_CORE, CLEAR_OF_CORE = 0.4, 3.0
-LOPSIDED = 0.7
+LOPSIDED, LEAST_RING = 0.7, 16
 SECTORS, DIRECTIONS = 16, 256
 
 
@@ -65,7 +65,8 @@ def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
         gate = GATE * _rim(angle, radius, some[ring], 0.5)
         gate = np.maximum(gate, crowded * CLEAR_OF_CORE * np.median(radius[some[core]]))
     else:
-        (angle, radius), gate = _about(plane, centre, rounding), GATE * usual
+        angle, radius = _about(plane, centre, rounding)
+        gate = np.asarray(GATE * usual)
     return Polar(angle, radius, (radius > gate) & timeline.present, shape)
 
 
@@ -85,13 +86,14 @@ def _core_and_ring(sample: Floats, states: Ints) -> tuple[Bools, Bools] | None:
     core, ring = int(np.argmin(sizes)), int(np.argmax(sizes))
     x, y = (sample[groups[ring]] - middles[core]).T
     surrounds = abs(np.exp(1j * np.arctan2(y, x)).mean()) < LOPSIDED
-    return (groups[core], groups[ring]) if surrounds and sizes[core] < GATE * sizes[ring] else None
+    nested = surrounds and sizes[core] < GATE * sizes[ring] and len(x) >= LEAST_RING
+    return (groups[core], groups[ring]) if nested else None
 
 
 def _rim(angle: Floats, radius: Floats, rows: Ints, quantile: float) -> Floats:
     """A quantile of these rows' radius in the direction of each row, smooth round the circle."""
     by_angle = rows[np.argsort(angle[rows])]
-    sectors = max(min(SECTORS, len(rows) // 16), 1)
+    sectors = max(min(SECTORS, len(rows) // LEAST_RING), 1)
     by_sector = by_angle[: len(rows) // sectors * sectors].reshape(sectors, -1)
     reach = np.quantile(radius[by_sector], quantile, axis=1)
     directions = np.linspace(-np.pi, np.pi, DIRECTIONS)
@@ -106,12 +108,11 @@ def _frame(ring: Floats) -> tuple[Floats, Floats]:
 
     Points that already lie on a circle about the origin keep it, however unevenly they fill it.
     """
-    spreads, axes = np.linalg.eigh(np.cov(ring.T))
+    spreads, axes = np.linalg.eigh(np.cov(ring.T, bias=True))
     narrow, wide = np.sqrt(np.maximum(spreads, 0))
     if np.hypot(*ring.T).std() < narrow / 2:
         return np.zeros(2), np.eye(2)
-    scales = ring.std(axis=0)
-    if not scales.all() or 1 - abs(np.corrcoef(ring.T)[0, 1]) < FLAT or not narrow:
+    if narrow * wide <= FLAT * ring.std(axis=0).prod() or not ring.std(axis=0).all():
         raise InputError(
             "flat_plane",
             "The two columns lie along one line, so they have no angle; choose two that vary "

@@ -58,7 +58,9 @@ def radial_motion(radius: Floats, timeline: Timeline) -> Radius | None:
     width = (high - low) / BINS
     bins = np.minimum(((present - low) / width).astype(np.intp), BINS - 1)
     blocks = np.array_split(bins, moved.variances.shape[0] - 1)
-    counts = without_each(np.array([np.bincount(block, minlength=BINS) for block in blocks]).T)
+    counts = without_each(
+        np.array([np.bincount(block, minlength=BINS) for block in blocks], float).T
+    )
     shares, levels = counts / counts.sum(axis=0), low + width * (np.arange(BINS) + 0.5)
 
     well = gap = well_shares = None

@@ -15,6 +15,8 @@ from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
 
 LEAST_STEPS = 16
+# A move of this mean square, in rad², reaches a new place on the ring.
+NEW_PLACE, LEAST_PLACES = 0.5, 20
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class Track:
     @cached_property
     def moved(self) -> Displacements:
         return displacements(self.even_angle, self.spans)
+
+    @property
+    def travels(self) -> bool:
+        """Whether the angle moves on often enough; a few wanderings can outline a ring by chance."""
+        far = self.moved.variance + self.moved.mean**2 >= NEW_PLACE
+        return bool((self.moved.stretches[far] >= LEAST_PLACES).any())
 
     @property
     def speed(self) -> float:

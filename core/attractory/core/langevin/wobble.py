@@ -36,7 +36,8 @@ def steadied(track: Track) -> Steadied | None:
     if not cycle and track.even_radius is None:
         return None  # a measured angle is not distorted
     moved = track.moved
-    start, end = _probes(track, moved.lags[moved.variance + moved.mean**2 < PROBED].max(initial=1))
+    near = moved.lags[moved.variance + moved.mean**2 < PROBED]
+    start, end = _probes(track, int(near.max(initial=1)))
     if len(start) < LEAST_PROBES or not (cycle or _goes_round(start)):
         return None
     moves = end - start - np.mean(end - start)
