@@ -221,6 +221,16 @@ def test_one_sensor_that_switches_has_states_and_no_angle(workbench):
     assert "diffuses" not in said(saved)
 
 
+def test_states_and_a_rotation_in_different_planes_are_both_found(workbench):
+    angle, upper = 0.5 * np.arange(20_000), convection(20_000).double_roll
+    rows = np.column_stack([np.cos(angle), np.sin(angle), 5 * upper]) + 0.05 * noise(20_000, 3)
+    saved = explored(workbench, rows, Timeline.regular(20_000, 3.4, "s"))
+    lives = saved.values["transition_matrix"]["lifetimes"]
+    assert [life["value"] for life in lives] == pytest.approx([270, 53], rel=0.3)
+    assert saved.values["period"] == pytest.approx(3.4 * 2 * np.pi / 0.5, rel=0.01)
+    workbench.assert_repeats(saved)
+
+
 def test_faulty_rows_and_sensors_spoil_nothing(workbench):
     flow = convection(6000)
     rows = flow.values + 313.15

@@ -117,6 +117,24 @@ def test_no_pair_crosses_a_gap():
     np.testing.assert_allclose(multipliers(dmd(rows)), 0.95 * np.exp([0.3j, -0.3j]), atol=1e-9)
 
 
+@pytest.mark.parametrize("width", [3, 2000])
+@pytest.mark.parametrize("sentinel", [-9999.0, 9.9e37])
+def test_sentinels_are_left_out(width, sentinel):
+    rows = spiral(600, 1.0) @ noise(2, width) + 0.01 * noise(600, width, seed=1)
+    clean = dmd(rows)
+    rows[0, 1] = rows[100, 0] = rows[300:310, 2] = sentinel
+    found = dmd(rows)
+    assert rate(found.modes[0]) == pytest.approx(rate(clean.modes[0]), abs=1e-4)
+    assert found.warnings[0].message.startswith("12 row(s)")
+
+
+@pytest.mark.parametrize("modulus", [0.95, 1.05])
+def test_a_transient_is_no_sentinel(modulus):
+    found = dmd(spiral(2000, modulus), center=False)
+    np.testing.assert_allclose(multipliers(found), modulus * np.exp([0.3j, -0.3j]), atol=1e-9)
+    assert "wild_rows" not in codes(found)
+
+
 def test_uneven_steps_are_resampled():
     time = np.cumsum(np.random.default_rng(0).uniform(0.8, 1.2, 3000))
     found = dmd(plane(np.exp(0.1j * time)), Timeline.from_times(time))
@@ -176,6 +194,7 @@ def test_a_count_keeps_pairs_together():
     [
         (np.full((50, 3), 313.15), {}, "constant_data"),
         (np.full((5, 30), 0.1), {}, "constant_data"),
+        (1e200 * spiral(50), {}, "extreme_values"),
         (spiral(2), {}, "too_few_rows"),
         (spiral(50), {"lag": 60}, "too_few_rows"),
         (spiral(50), {"delays": 49}, "too_few_rows"),

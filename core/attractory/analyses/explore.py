@@ -52,6 +52,9 @@ class ExploreParameters(Selection):
     coordinates: Many[int] | None = option(
         "The two diffusion coordinates whose plane holds the angle.", advanced=True
     )
+    box_coordinates: Many[int] | None = option(
+        "The diffusion coordinates that the transition matrix's boxes cover.", advanced=True
+    )
     landmarks: int = option(
         "The most rows that the embedding is solved on.",
         settings.LANDMARKS,
@@ -62,7 +65,7 @@ class ExploreParameters(Selection):
 
     @model_validator(mode="after")
     def _check_coordinates(self) -> Self:
-        check_coordinates(self.coordinates)
+        check_coordinates(self.coordinates, self.box_coordinates)
         return self
 
 
@@ -83,7 +86,7 @@ def run(parameters: ExploreParameters, context: Context) -> Outcome[Exploration]
     chosen: dict[str, Any] = {}
     if embedding := found.diffusion_map:
         chosen = {name: getattr(embedding, name) for name in ("epsilon", "delays", "delay_lag")}
-        chosen["coordinates"] = found.coordinates
+        chosen |= {"coordinates": found.coordinates, "box_coordinates": found.box_coordinates}
     columns = replace(series.columns, units=()) if parameters.standardize else series.columns
     return Outcome(found, chosen, found.timeline, columns, series.warnings)
 

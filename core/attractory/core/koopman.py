@@ -136,12 +136,11 @@ def koopman(
     )
     listed = np.arange(len(modes))[: whole_pairs(fit.multipliers, count or len(modes))]
 
-    def on_rows(chosen: Ints) -> Complexes:
-        functions = np.full((len(timeline), len(chosen)), complex(np.nan, np.nan), np.complex64)
-        some = fit.take(chosen)
-        for block in blocks(len(present), BLOCK_ROWS):
-            functions[present[block]] = some.at(features(present[block]))
-        return even.aligned(functions)
+    stored = whole_pairs(fit.multipliers, min(functions or len(listed), len(listed)))
+    evaluated = listed[:stored]
+    if turning is not None and turning >= stored:
+        evaluated = np.append(evaluated, turning)
+    on_rows = even.aligned(_on_rows(fit.take(evaluated), features, timeline))
 
     warnings = even.warnings + aliased(
         fit, shares, fastest_turn(fit, shares, features, timeline), lag
@@ -166,14 +165,25 @@ def koopman(
         horizon=horizon,
         residual=fit.residual,
         skill=None if np.isnan(skills[-1]) else float(skills[-1]),
-        eigenfunctions=on_rows(listed[: whole_pairs(fit.multipliers, functions or len(modes))]),
+        eigenfunctions=on_rows[:, :stored],
         shapes=fit.vectors[listed] @ loadings,
         lead_time=leads * timeline.dt,
-        forecast=typical + mean + advanced(fit, features(present[-1:]), leads / lag) @ loadings,
+        forecast=typical
+        + mean
+        + advanced(fit, features(present[-1:]), leads / lag)[:, 0] @ loadings,
         skill_by_lead=skills,
-        rotating_eigenfunction=None if turning is None else on_rows(np.array([turning]))[:, 0],
+        rotating_eigenfunction=None if turning is None else on_rows[:, min(turning, stored)],
         warnings=warnings,
     )
+
+
+def _on_rows(fit: Eigenmodes, features: Features, timeline: Timeline) -> Complexes:
+    functions = np.empty((len(timeline), len(fit.multipliers)), np.complex64)
+    with np.errstate(invalid="ignore", over="ignore"):
+        for block in blocks(len(timeline), BLOCK_ROWS):
+            functions[block] = fit.at(features(np.arange(block.start, block.stop)))
+    functions[~timeline.present] = complex(np.nan, np.nan)
+    return functions
 
 
 def _sums(features: Features, observed: Features, rows: Ints) -> Floats:
@@ -213,8 +223,7 @@ def _default_lag(features: Features, timeline: Timeline) -> int:
 
 
 def _default_horizon(leading: Mode, dt: float, lag: int, held_back: int) -> int:
-    """The leading mode's decay time or its period, whichever is shorter, in whole lags."""
-    rate = max(
-        leading.decay_rate, leading.angular_frequency / (2 * np.pi), 1 / (held_back + 1) / dt
-    )
-    return lag * max(round(min(1 / (rate * dt), held_back / 2) / lag), 1)
+    """Half the leading mode's decay time or its period, whichever is shorter, in whole lags."""
+    rate = max(2 * leading.decay_rate, leading.angular_frequency / (2 * np.pi))
+    rows = 1 / max(rate * dt, 2 / (held_back + 1))
+    return lag * max(round(rows / lag), 1)

@@ -54,7 +54,7 @@ def spectral_peaks(values: ArrayLike, timeline: Timeline | None = None) -> tuple
     for centre in _strong_bands(power):
         if found := _peak_near(centre, power, windows):
             peak = Peak(found[0] * per_bin, found[1] * per_bin, found[2])
-            if not any(is_harmonic(peak, other, 1) for other in peaks):
+            if not any(_overlap(peak, other) for other in peaks):
                 peaks.append(peak)
     peaks.sort(key=lambda peak: -peak.share)
     for peak in peaks[1:]:
@@ -75,6 +75,11 @@ def fundamentals(peaks: tuple[Peak, ...]) -> list[Peak]:
         for place, peak in enumerate(peaks)
         if not any(is_harmonic(peak, base, n) for base in peaks[:place] for n in range(2, 7))
     ]
+
+
+def _overlap(one: Peak, other: Peak) -> bool:
+    gap = abs(one.angular_frequency - other.angular_frequency)
+    return gap <= one.half_width + other.half_width
 
 
 def _power(rows: Floats, timeline: Timeline) -> tuple[Floats, int, int]:

@@ -37,8 +37,11 @@ def draw_overview(figure: Figure, saved: Saved) -> None:
 
 
 def _draw_plane(figure: Figure, axes: Axes, saved: Saved) -> None:
-    """The plane of the angle, or the one coordinate of a line against time."""
-    rows, numbers = sampled(rows_with(saved.timeline), MOST_POINTS), saved.values["coordinates"]
+    """The plane of the states or the angle, or the one coordinate of a line against time."""
+    rows, numbers = (
+        sampled(rows_with(saved.timeline), MOST_POINTS),
+        saved.values["box_coordinates"][:2],
+    )
     time, time_label = saved.arrays["time"][rows], label("Time", saved.time_unit)
     along = [saved.arrays["embedding"][rows, number - FIRST_COORDINATE] for number in numbers]
     x, y = [time, *along][-2:]

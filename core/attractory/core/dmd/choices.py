@@ -4,13 +4,12 @@ import numpy as np
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.dmd.subspace import MOST_RANK, Subspace
-from attractory.core.linear.eigenmodes import eigenmodes
 from attractory.core.linear.pairs import Features, moments, rows_with, sampled, whitening
 from attractory.core.timeline import Timeline
 
 SAMPLE_ROWS = 4096
 FALSE_ALARM = 1e-4
-EXACT = 1e-5
+EXACT = 1e-10
 ALIKE = 0.9
 DELAYS = (0, 1, 3, 7, 15, 31)
 MOST_STACKED = 48
@@ -22,8 +21,11 @@ def is_exact(features: Features, timeline: Timeline, center: bool) -> bool:
     rows, size = rows_with(timeline, future=1), features(np.arange(0)).shape[1]
     if len(rows) <= size + center:
         return False
-    pairs = moments(features, sampled(rows, 256 + 2 * size), (0, 1))
-    return eigenmodes(pairs, center=center).residual < EXACT
+    covariance = moments(features, sampled(rows, 256 + 2 * size), (0, 1)).about_mean(center)[1]
+    now, later = slice(size), slice(size, None)
+    white = whitening(covariance[later, later])
+    explained = white.T @ covariance[later, now] @ whitening(covariance[now, now])
+    return bool(np.square(explained).sum() > (1 - EXACT) * white.shape[1])
 
 
 def signal_rank(pod: Subspace, timeline: Timeline, center: bool) -> int:
@@ -73,11 +75,11 @@ def default_lag(features: Features, timeline: Timeline) -> int:
         if 2 * len(rows) < present:
             return -np.inf
         rows = sampled(rows, SAMPLE_ROWS)
-        now, later = features(rows), features(rows + lag)
-        now, later = now - now.mean(axis=0), later - later.mean(axis=0)
+        now, later = features(rows) - mean, features(rows + lag) - mean
         return float(np.vdot(now, later) / (np.linalg.norm(now) * np.linalg.norm(later) or 1.0))
 
     present, lag = int(timeline.present.sum()), 1
+    mean = features(sampled(rows_with(timeline), SAMPLE_ROWS)).mean(axis=0)
     enough = ALIKE * likeness(1)
     while enough > 0.1 and 100 * lag <= present and likeness(lag + max(lag // 2, 1)) >= enough:
         lag += max(lag // 2, 1)

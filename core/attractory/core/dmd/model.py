@@ -8,11 +8,10 @@ from attractory.core.arrays import with_fixed_signs
 from attractory.core.dmd import choices
 from attractory.core.dmd.fit import fit_map
 from attractory.core.dmd.result import Dmd, Method
-from attractory.core.dmd.subspace import MOST_RANK, Subspace, subspace
+from attractory.core.dmd.signal import coefficients_of, signal_of
+from attractory.core.dmd.subspace import MOST_RANK, Subspace
 from attractory.core.errors import InputError
 from attractory.core.linear.pairs import (
-    Features,
-    picked,
     require_at_least,
     require_pairs,
     rows_with,
@@ -46,21 +45,17 @@ def dmd(
     if method not in ("standard", "noise-robust"):
         raise InputError("bad_parameter", f"method must be standard or noise-robust, not {method}.")
     even = evenly_sampled(*as_series(values, timeline, least=3))
-    timeline, present = even.timeline, rows_with(even.timeline)
-    require_pairs(int(timeline.paired(lag or 1).sum()), 2, lag or 1)
 
     progress.report(0.0, "Finding the directions that hold the signal")
-    pod = subspace(even.values, present, center)
-    if not pod.size:
-        raise InputError("constant_data", "All rows are equal, so there are no modes to find.")
-    signal = choices.signal_rank(pod, timeline, center)
-    if not signal and rank is None:
-        return _without_modes(pod, lag or 1, delays or 0, center, method, even.warnings)
+    signal = signal_of(even.values, even.timeline, center, rank)
+    pod, timeline, warnings = signal.pod, signal.timeline, even.warnings + signal.warnings
+    require_pairs(np.count_nonzero(timeline.paired(lag or 1)), 2, lag or 1)
+    if not signal.rank and rank is None:
+        return _without_modes(pod, lag or 1, delays or 0, center, method, warnings)
 
     progress.report(0.6, "Fitting the linear map")
     chooses_lag, asked_delays = lag is None, delays
-    directions = min(signal, rank or signal) or 1
-    coefficients = _coefficients(pod, timeline, directions)
+    directions, coefficients = signal.rank or 1, signal.coefficients
     if None in (lag, delays) and choices.is_exact(coefficients, timeline, center):
         lag, asked_delays = lag or 1, delays or 0
     lag = lag or choices.default_lag(coefficients, timeline)
@@ -68,7 +63,7 @@ def dmd(
         if (delays := asked_delays) is None:
             delays = choices.default_delays(coefficients, timeline, lag, center)
         needed = max(directions, _directions_for(rank, delays, pod))
-        observed = coefficients if needed == directions else _coefficients(pod, timeline, needed)
+        observed = coefficients if needed == directions else coefficients_of(pod, timeline, needed)
         fit = fit_map(
             observed, float(pod.variances.sum()), timeline, lag, rank, delays, center, method
         )
@@ -79,9 +74,9 @@ def dmd(
 
     modes = as_modes(fit.modes.multipliers, lag * timeline.dt)
     if not modes:
-        return _without_modes(pod, lag, delays, center, method, even.warnings)
+        return _without_modes(pod, lag, delays, center, method, warnings)
     turning = main_rotation(fit.modes, fit.shares, fit.features, observed, fit.timeline, lag)
-    warnings = even.warnings + aliased(fit.modes, fit.shares, fit.fastest, lag)
+    warnings += aliased(fit.modes, fit.shares, fit.fastest, lag)
     if turning is None:
         message = "No DMD mode is a rotation that stands above the noise, so there is no period."
         warnings += (Caveat("no_dmd_rotation", message),)
@@ -112,15 +107,6 @@ def dmd(
         singular_values=np.sqrt(pod.variances[:MOST_RANK]),
         warnings=warnings,
     )
-
-
-def _coefficients(pod: Subspace, timeline: Timeline, directions: int) -> Features:
-    present = rows_with(timeline)
-    held = pod.coefficients(present, directions)
-    if len(present) < len(timeline):
-        held, compact = np.zeros((len(timeline), directions)), held
-        held[present] = compact
-    return lambda rows: picked(held, rows)
 
 
 def _directions_for(rank: int | None, delays: int, pod: Subspace) -> int:

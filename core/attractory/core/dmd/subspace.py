@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
+from attractory.core.errors import InputError
 from attractory.core.linear.pairs import about_typical, moments, picked
 from attractory.core.threads import blocks
 
@@ -14,6 +15,7 @@ LARGEST_EXACT = 1500
 POWER_STEPS = 3
 BLOCK_CELLS = 2**20
 ROUNDING = 1e-13
+LARGEST_SQUARE = 1e200
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,12 @@ def _by_iteration(values: Floats, present: Ints, center: bool) -> Subspace:
 
 
 def _descending(symmetric: Floats) -> tuple[Floats, Floats]:
+    if not np.abs(symmetric).max() < LARGEST_SQUARE:
+        raise InputError(
+            "extreme_values",
+            "The values vary by over 1e100, which is too much to square; change their unit with "
+            "scale, or remove the cells that mark missing readings.",
+        )
     values, vectors = np.linalg.eigh(symmetric)
     return np.maximum(values[::-1], 0), vectors[:, ::-1]
 

@@ -1,6 +1,7 @@
 """What the parts found, and did not find, in sentences."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from attractory.core.explore.phrases import (
 from attractory.core.explore.result import RingCheck
 from attractory.core.explore.view import View
 from attractory.core.langevin.result import Langevin
+from attractory.core.results import Estimate
 from attractory.core.ring_fit import RingFit
 from attractory.core.spectrum import fundamentals
 from attractory.core.transition.result import TransitionMatrix
@@ -44,7 +46,10 @@ def of_rotation(rotation: Rotation, view: View, angle: Langevin | None) -> Itera
     each = joined([f"{quantity(found[name], unit)} from {METHODS[name]}" for name in found])
     if rotation.period:
         if rotation.source == "angle" and drift:
-            period, frequency = (with_interval(to(drift, unit)) for to in (as_period, as_frequency))
+            reaching = _reaching(drift, rotation)
+            period, frequency = (
+                with_interval(to(reaching, unit)) for to in (as_period, as_frequency)
+            )
         else:
             period = quantity(rotation.period, unit, 3)
             frequency = quantity(1 / rotation.period, frequency_unit(unit), 3)
@@ -76,6 +81,19 @@ def of_rotation(rotation: Rotation, view: View, angle: Langevin | None) -> Itera
             f"The frequency is not steady: it is {first} in the first quarter of the rotation and "
             f"{last} in the last. Set start or stop to analyse a steady stretch."
         )
+
+
+def _reaching(drift: Estimate, rotation: Rotation) -> Estimate:
+    """The drift's interval, widened to reach a method that needs no embedding.
+
+    It covers chance alone, and on a clean cycle the embedding's distortion is the larger error.
+    """
+    agreeing = {"spectrum", "dmd"} & rotation.found.keys() - set(rotation.differing)
+    speeds = [2 * np.pi / rotation.found[name] for name in agreeing]
+    gap = min((abs(speed - abs(drift.value)) for speed in speeds), default=0.0)
+    return replace(
+        drift, low=min(drift.low, drift.value - gap), high=max(drift.high, drift.value + gap)
+    )
 
 
 def of_angle(angle: Langevin | None, rotation: Rotation) -> Iterator[str]:

@@ -24,6 +24,7 @@ from attractory.core.ring_fit import RingFit, ring_fit
 from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.model import transition_matrix
 from attractory.core.transition.result import TransitionMatrix
+from attractory.core.transition.settings import MOST_AXES
 
 
 def explore(
@@ -34,6 +35,7 @@ def explore(
     delays: int | None = None,
     delay_lag: int | None = None,
     coordinates: Sequence[int] | None = None,
+    box_coordinates: Sequence[int] | None = None,
     landmarks: int = LANDMARKS,
     standardize: bool = False,
     rings: int | None = None,
@@ -48,7 +50,7 @@ def explore(
     or else on the values.
     """
     rows, complete = as_series(values, timeline, least=LEAST_ROWS)
-    check_coordinates(coordinates)
+    check_coordinates(coordinates, box_coordinates)
     embed = partial(
         diffusion_map,
         rows,
@@ -66,7 +68,10 @@ def explore(
 
     plane = tuple(coordinates or view.plane) if embedding else ()
     points = _coordinates(embedding, plane) if embedding else None
-    chain = _chain(embedding, plane, attempts) if embedding else None
+    chain = None
+    covered: tuple[int, ...] = ()
+    if embedding:
+        chain, covered = _chain(embedding, plane, box_coordinates, attempts)
     states = chain.state if chain else None
     fit = check = angle = None
     if rings or azimuths is not None:
@@ -109,6 +114,7 @@ def explore(
         periods=rotation.periods,
         periods_agree=rotation.agreed,
         coordinates=plane,
+        box_coordinates=covered,
         ring_check=check,
         diffusion_map=embedding,
         transition_matrix=chain,
@@ -121,9 +127,10 @@ def explore(
     )
 
 
-def check_coordinates(coordinates: Sequence[int] | None) -> None:
-    if coordinates is not None and not 0 < len(set(coordinates)) == len(coordinates) <= 2:
-        raise InputError("bad_parameter", "coordinates must be one number or two different ones.")
+def check_coordinates(plane: Sequence[int] | None, boxes: Sequence[int] | None) -> None:
+    for name, numbers, most in (("coordinates", plane, 2), ("box_coordinates", boxes, MOST_AXES)):
+        if numbers is not None and not 0 < len(set(numbers)) == len(numbers) <= most:
+            raise InputError("bad_parameter", f"{name} must be 1 to {most} different numbers.")
 
 
 def _coordinates(embedding: DiffusionMap, numbers: Sequence[int]) -> Floats:
@@ -137,9 +144,12 @@ def _coordinates(embedding: DiffusionMap, numbers: Sequence[int]) -> Floats:
 
 
 def _chain(
-    embedding: DiffusionMap, plane: tuple[int, ...], attempts: Attempts
-) -> TransitionMatrix | None:
-    """The matrix in the plane of the rotation, and with ξ₂ too if only that shows states."""
+    embedding: DiffusionMap, plane: tuple[int, ...], given: Sequence[int] | None, attempts: Attempts
+) -> tuple[TransitionMatrix | None, tuple[int, ...]]:
+    """The matrix, and its coordinates: the plane of the angle, unless the first one has states.
+
+    States part the rows most, and so push a rotation within them to later coordinates.
+    """
 
     def on(numbers: tuple[int, ...], attempts: Attempts) -> TransitionMatrix | None:
         names = [f"ξ{number}" for number in numbers]
@@ -150,11 +160,11 @@ def _chain(
         )
         return attempts.run("transition matrix", (0.85, 0.9), counting)
 
-    chain = on(plane, attempts)
-    if chain and not chain.lifetimes and FIRST_COORDINATE not in plane:
-        wider = on((*plane, FIRST_COORDINATE), Attempts())
-        return wider if wider and wider.lifetimes else chain
-    return chain
+    if given:
+        return on(tuple(given), attempts), tuple(given)
+    if FIRST_COORDINATE not in plane and (chain := on(FIRST_PLANE, Attempts())) and chain.lifetimes:
+        return chain, FIRST_PLANE
+    return on(plane, attempts), plane
 
 
 def _ring_check(

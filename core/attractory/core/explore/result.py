@@ -46,6 +46,9 @@ class Exploration:
     coordinates: Annotated[
         tuple[int, ...], Value("The k of the two coordinates ξ_k whose plane holds the angle.")
     ]
+    box_coordinates: Annotated[
+        tuple[int, ...], Value("The k of the coordinates that the transition matrix's boxes cover.")
+    ]
     ring_check: Annotated[RingCheck | None, Part("The ring fit as a check on the embedding.")]
     diffusion_map: Annotated[DiffusionMap | None, Part("The embedding.")]
     transition_matrix: Annotated[TransitionMatrix | None, Part("States and cycles among boxes.")]

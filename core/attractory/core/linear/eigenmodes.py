@@ -30,7 +30,9 @@ class Eigenmodes:
     def at(self, features: Floats) -> Complexes:
         """The eigenfunctions, with shape (rows, modes)."""
         interleaved = np.ascontiguousarray(self.weights).view(float)
-        return np.asarray(((features - self.mean) @ interleaved).view(complex) + self.offset)
+        functions = (features @ interleaved).view(complex)
+        functions += self.offset - self.mean @ self.weights
+        return np.asarray(functions)
 
     def take(self, modes: Ints) -> Self:
         return replace(

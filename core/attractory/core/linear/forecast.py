@@ -9,17 +9,19 @@ from attractory.core.modes import rates
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
 
-STARTS = 1024
+STARTS = 512
 
 
-def advanced(fit: Eigenmodes, features: Floats, lags: Floats | float) -> Floats:
-    """The expected features this many lags later, less their mean: Re Σ λ^t φ v.
+def advanced(fit: Eigenmodes, features: Floats, lags: Floats) -> Floats:
+    """The expected features, less their mean, each of the `lags` later: Re Σ λ^t φ v.
 
-    No |λ| counts as over 1, since the features are bounded.
+    The shape is (lags, rows, features). No |λ| counts as over 1, since the features are bounded.
     """
     rate = rates(fit.multipliers, 1.0)
-    factors = np.exp(np.multiply.outer(lags, np.minimum(rate.real, 0) + 1j * rate.imag))
-    return np.asarray(((fit.at(features) * factors - fit.offset) @ fit.vectors).real)
+    factors = np.exp(np.outer(lags, np.minimum(rate.real, 0) + 1j * rate.imag))
+    onward = factors[:, :, None] * fit.vectors
+    start = (fit.offset @ (onward - fit.vectors)).real
+    return np.asarray((features - fit.mean) @ (fit.weights @ onward).real + start[:, None])
 
 
 def skill(
@@ -41,17 +43,18 @@ def skill(
     reached = (ends - starts == leads[:, None]) & (
         timeline.segment[ends] == timeline.segment[starts]
     )
-    needed = np.unique(ends[reached])
+    is_needed = np.zeros(len(timeline), bool)
+    is_needed[ends] = True
+    needed = np.flatnonzero(is_needed & timeline.present)
     # |z − x B|² needs only |z|² and z Bᵀ, however wide z is.
     squares, projected = np.empty(len(needed)), np.empty((len(needed), len(loadings)))
     for block in blocks(len(needed), max(64 * BLOCK_ROWS // loadings.shape[1], 1)):
         rows = deviations(needed[block])
         squares[block], projected[block] = np.vecdot(rows, rows), rows @ loadings.T
-    overlaps, begun = loadings @ loadings.T, features(starts)
+    overlaps, forecasts = loadings @ loadings.T, advanced(fit, features(starts), leads / lag)
     skills = np.full(len(leads), np.nan)
-    for index, (lead, usable) in enumerate(zip(leads, reached, strict=True)):
-        at = np.searchsorted(needed, ends[index, usable])
+    for index, usable in enumerate(reached):
+        at, expected = np.searchsorted(needed, ends[index, usable]), forecasts[index, usable]
         if total := squares[at].sum():
-            expected = advanced(fit, begun[usable], lead / lag)
             skills[index] = np.vdot(expected, 2 * projected[at] - expected @ overlaps) / total
     return skills

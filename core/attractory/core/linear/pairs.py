@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
+from attractory.core.diffusion.cloud import spread_out
 from attractory.core.errors import InputError
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
@@ -53,7 +54,8 @@ def picked(values: Floats, rows: Ints) -> Floats:
     """values[rows] for increasing row numbers, without a copy where they leave no gap."""
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
         return values[rows[0] : rows[-1] + 1]
-    return values[rows]
+    # take is much faster, but first copies an array that is not contiguous.
+    return values.take(rows, axis=0) if values.flags.c_contiguous else values[rows]
 
 
 def about_typical(values: Floats, present: Ints) -> tuple[Features, Floats]:
@@ -69,11 +71,7 @@ def rows_with(timeline: Timeline, *, past: int = 0, future: int = 0) -> Ints:
 
 
 def sampled(rows: Ints, most: int = SAMPLE_ROWS) -> Ints:
-    """One of the rows from each equal stretch, as a fixed stride could lock onto a period."""
-    if len(rows) <= most:
-        return rows
-    edges = np.arange(most + 1) * len(rows) // most
-    return rows[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
+    return rows if len(rows) <= most else rows[spread_out(len(rows), most)]
 
 
 def require_at_least(least: int, **settings: int | None) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Floats, Ints
 from attractory.core.jackknife import BLOCKS
 from attractory.core.linear.eigenmodes import Eigenmodes
 from attractory.core.linear.pairs import Features, rows_with, sampled
@@ -18,6 +18,7 @@ NEGLIGIBLE = 1e-4
 FALSE_ALARM = 4e-4
 FEWEST_STRETCHES = 4
 CHECK_CELLS = 2**21
+FIRST_CHECKED, MOST_CHECKED = 1024, 2**15
 
 
 def main_rotation(
@@ -57,7 +58,7 @@ def main_rotation(
 def fastest_turn(fit: Eigenmodes, shares: Floats, features: Features, timeline: Timeline) -> float:
     """The most that a lasting eigenfunction turns in one row, which no lag can alias."""
     lasting = fit.take(np.flatnonzero((np.abs(fit.multipliers) > LASTING) & (shares > NEGLIGIBLE)))
-    rows = sampled(rows_with(timeline, future=1), 2048)
+    rows = sampled(rows_with(timeline, future=1), FIRST_CHECKED)
     now, later = lasting.at(features(rows)).T, lasting.at(features(rows + 1)).T
     steps = np.vecdot(now, later)
     coherent = np.abs(steps) > LASTING * np.vecdot(now, now).real
@@ -83,18 +84,23 @@ def _swings_back(
         return False
     # Stretches shorter than a turn would repeat each other's evidence.
     stretches = int(np.clip(len(rows) // (2 * half_turn), FEWEST_STRETCHES, BLOCKS))
-    rows = sampled(rows, int(np.clip(CHECK_CELLS // observed(rows[:0]).shape[1], 200, 2**15)))
-    function = mode.at(features(rows))[:, 0]
-    expected = np.column_stack([function.real, function.imag])
-    expected -= expected.mean(axis=0)
-    pattern = observed(rows).T @ expected
-    seen = (observed(rows + 2 * half_turn) - observed(rows + half_turn)) @ pattern
-    # Each stretch gets an equal say, so that a growing or dying oscillation counts as a steady one.
-    starts = np.arange(stretches) * len(rows) // stretches
-    both, seen_size, expected_size = (
-        np.add.reduceat(np.vecdot(a, b), starts)
-        for a, b in ((seen, expected), (seen, seen), (expected, expected))
-    )
-    correlations = both / np.maximum(np.sqrt(seen_size * expected_size), np.finfo(float).tiny)
-    error = correlations.std(ddof=1) / np.sqrt(stretches)
-    return bool(correlations.mean() > scipy.special.stdtrit(stretches - 1, 1 - FALSE_ALARM) * error)
+    most = int(np.clip(CHECK_CELLS // observed(rows[:0]).shape[1], 200, MOST_CHECKED))
+    needed = scipy.special.stdtrit(stretches - 1, 1 - FALSE_ALARM)
+
+    def is_shown(rows: Ints) -> bool:
+        expected = mode.at(features(rows)).view(float)
+        expected -= expected.mean(axis=0)
+        pattern = observed(rows).T @ expected
+        pattern /= np.abs(pattern).max() or 1.0
+        seen = (observed(rows + 2 * half_turn) - observed(rows + half_turn)) @ pattern
+        # Each stretch has an equal say, so a growing or dying oscillation counts as a steady one.
+        starts = 2 * (np.arange(stretches) * len(rows) // stretches)
+        both, seen_size, expected_size = (
+            np.add.reduceat((a * b).ravel(), starts)
+            for a, b in ((seen, expected), (seen, seen), (expected, expected))
+        )
+        correlations = both / np.maximum(np.sqrt(seen_size * expected_size), np.finfo(float).tiny)
+        return bool(correlations.mean() > needed * correlations.std(ddof=1) / np.sqrt(stretches))
+
+    # A few rows settle a clear case.
+    return is_shown(sampled(rows, min(most, FIRST_CHECKED))) or is_shown(sampled(rows, most))
