@@ -7,7 +7,13 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.jackknife import half_width
-from attractory.core.langevin.angle import column_angle, sampled_steps, untraceable, unwrap
+from attractory.core.langevin.angle import (
+    column_angle,
+    sampled_starts,
+    sampled_steps,
+    untraceable,
+    unwrap,
+)
 from attractory.core.langevin.displacement import Displacements, displacements
 from attractory.core.langevin.plane import Shape, polar
 from attractory.core.resampling import evenly_sampled
@@ -15,6 +21,7 @@ from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
 
 LEAST_STEPS = 16
+SECTORS = 12
 # A move of this mean square, in rad², reaches a new place on the ring.
 NEW_PLACE, LEAST_PLACES = 0.5, 20
 
@@ -63,11 +70,18 @@ class Track:
     def moved(self) -> Displacements:
         return displacements(self.even_angle, self.spans)
 
+    @cached_property
+    def goes_round(self) -> bool:
+        """Whether no sector of the circle is all but empty."""
+        angle = self.even_angle[sampled_starts(self.gated)] % (2 * np.pi)
+        counts = np.histogram(angle, SECTORS, (0, 2 * np.pi))[0]
+        return bool(counts.min() > counts.mean() / 10)
+
     @property
     def travels(self) -> bool:
-        """Whether the angle moves on often enough; a few wanderings can outline a ring by chance."""
+        """Whether the angle moves on often; a few wanderings can outline a ring by chance."""
         far = self.moved.variance + self.moved.mean**2 >= NEW_PLACE
-        return bool((self.moved.stretches[far] >= LEAST_PLACES).any())
+        return self.goes_round and bool((self.moved.stretches[far] >= LEAST_PLACES).any())
 
     @property
     def speed(self) -> float:

@@ -38,7 +38,7 @@ def steadied(track: Track) -> Steadied | None:
     moved = track.moved
     near = moved.lags[moved.variance + moved.mean**2 < PROBED]
     start, end = _probes(track, int(near.max(initial=1)))
-    if len(start) < LEAST_PROBES or not (cycle or _goes_round(start)):
+    if len(start) < LEAST_PROBES or not (cycle or track.goes_round):
         return None
     moves = end - start - np.mean(end - start)
     shapes = _harmonics(end) - _harmonics(start)
@@ -74,11 +74,6 @@ def _probes(track: Track, lag: int) -> tuple[Floats, Floats]:
     starts = np.sort(sampled_starts(track.gated, lag))
     starts = starts[:: len(starts) // PROBES + 1]
     return track.even_angle[starts], track.even_angle[starts + lag]
-
-
-def _goes_round(angle: Floats) -> bool:
-    counts = np.histogram(angle % (2 * np.pi), 2 * HARMONICS, (0, 2 * np.pi))[0]
-    return bool(counts.min() > counts.mean() / 8)
 
 
 def _harmonics(angle: Floats) -> Floats:
