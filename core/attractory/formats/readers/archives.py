@@ -26,7 +26,7 @@ COPY_BYTES = 2**20
 
 def decompress(source: Source, folder: Path) -> list[Path]:
     opener = next(
-        opener for magic, opener in COMPRESSIONS.items() if source.start().startswith(magic)
+        opener for magic, opener in COMPRESSIONS.items() if source.start.startswith(magic)
     )
     target = folder / "unpacked"
     with opener(source.path) as packed:

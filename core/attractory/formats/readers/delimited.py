@@ -9,7 +9,8 @@ from attractory.formats.text.table import read_text_table
 
 
 def read_delimited(source: Source) -> Recording:
-    table, layout = read_text_table(source)
+    text = read_text_table(source)
+    table, layout = text.table, text.layout
     is_snapshot = not source.options.time and is_point_table(table, layout.above)
     if is_snapshot and (snapshot := point_snapshot(source.name, table, layout.above)):
         return record_snapshots([snapshot], None, source)

@@ -63,7 +63,7 @@ def read_labview(source: Source) -> Recording:
 
 
 def _read_segments(source: Source) -> tuple[list[Segment], Matrix]:
-    is_comma = re.search(rb"Separator[,\t]Comma", source.start().replace(b"\0", b""))
+    is_comma = re.search(rb"Separator[,\t]Comma", source.start.replace(b"\0", b""))
     separator = "," if is_comma else "\t"
     segments, spool, body = [Segment()], Spool(source), None
     for item in _lines_and_rows(source):

@@ -18,9 +18,7 @@ from attractory.formats.reading.variable import Lazy, Variable
 
 
 def read_matlab(source: Source) -> Recording:
-    variables, rest = (
-        _lazy_matrices(source) if source.start()[512:516] == b"\x89HDF" else ([], None)
-    )
+    variables, rest = _lazy_matrices(source) if source.start[512:516] == b"\x89HDF" else ([], None)
     if rest != []:
         held = matio.load_from_mat(source.path, variable_names=rest, add_table_attrs=True)
         for name, value in held.items():

@@ -21,9 +21,9 @@ def read_netcdf(source: Source) -> Recording:
     # The NetCDF library reads zeros past the end of a classic file that was cut short, though not
     # past the end of a buffer, and it trusts the counts in a garbled header, which SciPy does not.
     memory = None
-    if source.start(4) in (b"CDF\x01", b"CDF\x02"):
+    if source.start[:4] in (b"CDF\x01", b"CDF\x02"):
         scipy.io.netcdf_file(source.path, mmap=True).close()
-    elif source.start(3) == b"CDF":
+    elif source.start[:3] == b"CDF":
         memory = np.memmap(source.path, mode="r").data
     file = source.closing.enter_context(netCDF4.Dataset(source.path, memory=memory))
     return record_variables(list(_variables(file)), source, "mostly")

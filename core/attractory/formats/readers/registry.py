@@ -10,7 +10,7 @@ from pathlib import Path
 
 from attractory.core.errors import InputError
 from attractory.formats.readers import archives
-from attractory.formats.reading.limits import MOST_MEMBERS, MOST_NESTING, require_at_most
+from attractory.formats.reading.limits import MOST_MEMBERS, MOST_PACKINGS, require_at_most
 from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 
@@ -37,17 +37,17 @@ class Format:
 
 
 def starts(pattern: bytes) -> Test:
-    return lambda source: bool(re.match(pattern, source.start(), re.DOTALL))
+    return lambda source: bool(re.match(pattern, source.start, re.DOTALL))
 
 
 def says(pattern: bytes) -> Test:
     """Text that starts so, in any encoding."""
-    return lambda source: bool(re.match(pattern, re.sub(rb"[^\x01-\x7f]", b"", source.start())))
+    return lambda source: bool(re.match(pattern, re.sub(rb"[^\x01-\x7f]", b"", source.start)))
 
 
 def zip_of(holds: Callable[[list[str]], bool]) -> Test:
     def test(source: Source) -> bool:
-        if not source.start().startswith(b"PK\x03\x04"):
+        if not source.start.startswith(b"PK\x03\x04"):
             return False
         with zipfile.ZipFile(source.path) as archive:
             return holds(archive.namelist())
@@ -100,7 +100,7 @@ PACKINGS = (
 
 def identify(source: Source) -> tuple[Source, Format]:
     """The format of what is left after unpacking. A folder with one file is that file."""
-    for _ in range(2 * MOST_NESTING + 1):
+    for _ in range(MOST_PACKINGS + 1):
         if source.path.is_dir():
             files = files_in(source.path)
             if len(named := [file for file in files if file.name in source.options.variable]) == 1:
@@ -111,7 +111,7 @@ def identify(source: Source) -> tuple[Source, Format]:
             if not files:
                 raise InputError("empty_file", f"{source.name} holds no files.")
             source = source.at(files[0], source.name)
-        if not source.start():
+        if not source.start:
             raise InputError("empty_file", f"{source.name} is empty; save or copy it again.")
         format = format_of(source)
         unpack = next((unpack for test, unpack in PACKINGS if test(source)), None)

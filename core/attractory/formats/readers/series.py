@@ -104,6 +104,7 @@ def _read_collection(index: Path, root: Path, source: Source) -> Recording:
 
 def _snapshots(paths: list[Path], root: Path, source: Source) -> Iterator[Snapshot]:
     names: list[str] = []
+    text = None
     for path in paths:
         member, format = registry.identify(source.at(path, path.relative_to(root).as_posix()))
         if format.name == "VTK":
@@ -116,7 +117,8 @@ def _snapshots(paths: list[Path], root: Path, source: Source) -> Iterator[Snapsh
                 raise _not_snapshots(member)
             yield first
         elif format.name == "text":
-            table, layout = read_text_table(member)
+            text = read_text_table(member, text)
+            table, layout = text.table, text.layout
             snapshot = None if has_time(table) else point_snapshot(member.name, table, layout.above)
             if snapshot is None and not table.names and not table.clocks:
                 names = names or _guessed_names(table, paths[-1], member)
@@ -138,7 +140,10 @@ def _not_snapshots(member: Source) -> InputError:
 
 def _guessed_names(table: Table, last: Path, member: Source) -> list[str]:
     """In files with no header, the coordinates are the first columns that stay the same."""
-    here, there = table.values.load(), read_text_table(member.at(last, last.name))[0].values.load()
+    here, there = (
+        table.values.load(),
+        read_text_table(member.at(last, last.name)).table.values.load(),
+    )
     if here.shape != there.shape:
         raise _not_snapshots(member)
     same = (here == there).all(axis=0)[:3].tolist()

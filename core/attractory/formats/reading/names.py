@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from functools import lru_cache
 
 from attractory.core import wording
 
@@ -42,7 +43,7 @@ _ONE_UNIT = (
 )
 _UNIT = re.compile(rf"{_ONE_UNIT}(?:[ /*·.]{_ONE_UNIT}){{0,5}}(?: [AD]C)?")
 _BRACKETED = re.compile(r"(.*?)\s*(?:\[([^\[\]]*)\]|\(([^()]*)\))")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]+")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\xa0\ud800-\udfff\ufeff]+")
 
 
 class TimeHint(IntEnum):
@@ -84,6 +85,7 @@ def is_unit(text: str) -> bool:
     return bool(_UNIT.fullmatch(text.strip("[]() ")))
 
 
+@lru_cache(4096)
 def split_unit(name: str) -> tuple[str, str]:
     """`T (°C)` is T in °C, but the brackets of `Cd(f)` and `p[1]` hold no unit."""
     name = unicodedata.normalize("NFKC", name).replace("μ", "µ")
@@ -102,6 +104,7 @@ def time_unit_of(name: str, unit: str = "") -> str:
     return TIME_UNITS.get(stated.lower(), "")
 
 
+@lru_cache(4096)
 def time_hint(name: str, unit: str = "") -> TimeHint:
     stem, in_brackets = split_unit(name)
     words = _words(stem)
@@ -126,6 +129,7 @@ def is_counter_name(name: str) -> bool:
     return bool(_COUNTER.fullmatch(plain(name)))
 
 
+@lru_cache(4096)
 def plain(name: str) -> str:
     """The name's words in lower case, without its unit."""
     return " ".join(_words(split_unit(name)[0]))

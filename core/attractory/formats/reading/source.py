@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,9 +37,10 @@ class Source:
     unpacked: Unpacked = field(default_factory=Unpacked)
     closing: ExitStack = field(default_factory=ExitStack)
 
-    def start(self, size: int = 4096) -> bytes:
+    @cached_property
+    def start(self) -> bytes:
         with self.path.open("rb") as file:
-            return file.read(size)
+            return file.read(4096)
 
     def warn(self, code: str, message: str) -> None:
         caveat = Caveat(code, printable(message))

@@ -108,7 +108,7 @@ def _cells(path: Path, rows: Ints, columns: Ints) -> Floats:
     stored = np.load(path, mmap_mode="r")
     places = stored.offset + rows[:, None] * stored.strides[0] + columns * stored.itemsize
     cells = []
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         for place in places.ravel().tolist():
             file.seek(place)
             cells.append(file.read(stored.itemsize))

@@ -111,10 +111,11 @@ class Body:
         last = max(layout.columns_of("number", "clock"), default=0)
         if frame.to_series(-1 if layout.separator == " " else last).has_nulls():
             return None
-        words = frame.select(self.wordy)
+        words = pl.DataFrame([frame[name] for name in self.wordy])
         if any(cells.str.contains(f"\n|^#|{SUMMARY}").any() for cells in words):
             return None
-        numbers = frame.drop(self.wordy).to_numpy() if self.numeric else np.empty((len(frame), 0))
+        numeric = frame.drop(self.wordy) if self.wordy else frame
+        numbers = numeric.to_numpy() if self.numeric else np.empty((len(frame), 0))
         return Rows(numbers, words, np.zeros(len(frame), bool))
 
     def _cell_by_cell(self, chunk: bytes) -> Rows:

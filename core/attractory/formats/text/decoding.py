@@ -1,6 +1,7 @@
 """A text file as chunks of whole lines in UTF-8."""
 
 import codecs
+import os
 from collections.abc import Iterator
 from typing import IO
 
@@ -12,7 +13,9 @@ from attractory.formats.reading.source import Source
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_BYTES = 2**14
-CHUNK_BYTES = 2**24
+CHUNK_BYTES = 2**22
+# A chunk costs something for each column, so one of a wide table must still hold many lines.
+CHUNK_LINES = 2000
 
 
 def chunks(source: Source) -> Iterator[bytes]:
@@ -22,12 +25,16 @@ def chunks(source: Source) -> Iterator[bytes]:
         while sample[-1:] >= b"\x80" and len(sample) < 2 * SAMPLE_BYTES and (more := file.read(4)):
             sample += more
         encoding = _encoding(sample, source)
+        line = len(sample) // (sample.count(b"\n") + 1)
+        size = max(CHUNK_BYTES, CHUNK_LINES * line)
         if encoding in ("ascii", "utf_8") and b"\r" not in sample.replace(b"\r\n", b"")[:-1]:
             file.seek(len(codecs.BOM_UTF8) if sample.startswith(codecs.BOM_UTF8) else 0)
-            yield from _whole_lines(file)
+            while length := _to_line_end(file, size):
+                yield file.read(length)
             return
     with source.path.open(encoding=encoding, errors="replace") as text:
-        yield from (chunk.removeprefix("\ufeff").encode() for chunk in _whole_lines(text))
+        while chunk := text.read(size):
+            yield (chunk.removeprefix("\ufeff") + _rest_of_line(text)).encode()
 
 
 def _encoding(sample: bytes, source: Source) -> str:
@@ -44,8 +51,14 @@ def _encoding(sample: bytes, source: Source) -> str:
     return match.encoding
 
 
-def _whole_lines[S: (str, bytes)](file: IO[S]) -> Iterator[S]:
-    while chunk := file.read(CHUNK_BYTES):
-        rest = file.readline(MOST_LINE_BYTES + 1)
-        require_at_most(len(rest), MOST_LINE_BYTES, "bytes in a line")
-        yield chunk + rest
+def _to_line_end(file: IO[bytes], size: int) -> int:
+    """How much to read for about `size` bytes of whole lines, so that no pieces need joining."""
+    start, end = file.tell(), file.seek(0, os.SEEK_END)
+    stop = file.seek(min(start + size, end)) + len(_rest_of_line(file))
+    return stop - file.seek(start)
+
+
+def _rest_of_line[S: (str, bytes)](file: IO[S]) -> S:
+    rest = file.readline(MOST_LINE_BYTES + 1)
+    require_at_most(len(rest), MOST_LINE_BYTES, "bytes in a line")
+    return rest

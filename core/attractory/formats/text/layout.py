@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from attractory.core.errors import InputError
 from attractory.formats.reading.limits import MOST_TABLE_COLUMNS, require_at_most
@@ -67,6 +68,19 @@ def find_layout(chunk: bytes, source: Source) -> Layout:
     above = tuple(head[at] for at in head if at < start)
     spacers = frozenset(n for n in range(width) if not any(row[n] for row in rows))
     return Layout(separator, decimal, kinds, above, start, spacers)
+
+
+def reused_layout(layout: Layout, chunk: bytes) -> Layout | None:
+    """The layout for another file, if its lines above the table differ only in their digits."""
+    count = len(layout.above)
+    head = list(islice(_head(chunk), count + 1))
+    above = tuple(line for _, line in head[:count])
+    if len(head) <= count or above[-1:] != layout.above[-1:]:
+        return None
+    start, first = head[count]
+    alike = re.sub(r"\d", "", "".join(above)) == re.sub(r"\d", "", "".join(layout.above))
+    fits = len(split(first, layout.separator)) == len(layout.kinds)
+    return replace(layout, above=above, start=start) if alike and fits else None
 
 
 def _head(chunk: bytes) -> Iterator[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
 
@@ -18,22 +19,33 @@ from attractory.formats.text.body import Body
 from attractory.formats.text.clock import clock_times
 from attractory.formats.text.decoding import chunks
 from attractory.formats.text.header import Header, find_header
-from attractory.formats.text.layout import Layout, find_layout
+from attractory.formats.text.layout import Layout, find_layout, reused_layout
 from attractory.formats.text.splitting import is_comment, split
 
 LAST_LINES = 8
 
 
-def read_text_table(source: Source) -> tuple[Table, Layout]:
+@dataclass(frozen=True)
+class TextTable:
+    table: Table
+    layout: Layout
+    header: Header
+
+
+def read_text_table(source: Source, sibling: TextTable | None = None) -> TextTable:
+    """A file of a series is laid out as its `sibling` is, if it starts with the same lines."""
     pieces = chunks(source)
     first = next(pieces, b"")
-    layout = find_layout(first, source)
-    header = find_header(layout, source)
-    body = chain([first[layout.start :]], pieces)
-    return parse_table(without_cut_line(body, layout, source), layout, header, source), layout
+    if sibling and (layout := reused_layout(sibling.layout, first)):
+        header = sibling.header
+    else:
+        layout = find_layout(first, source)
+        header = find_header(layout, source)
+    body = without_cut_line(chain([first[layout.start :]], pieces), layout, source)
+    return TextTable(_parse_table(body, layout, header, source), layout, header)
 
 
-def parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source: Source) -> Table:
+def _parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source: Source) -> Table:
     body, spool, words, rows = Body(layout, source), Spool(source), [], 0
     # A blank column only spaces others, but one that says NaN holds its place in a snapshot.
     is_spacer = np.array([n in layout.spacers for n in body.numeric], bool)
