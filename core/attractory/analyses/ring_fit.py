@@ -15,9 +15,8 @@ MOST_RINGS = 1_000
 
 class RingFitParameters(Selection):
     input: Text = source("The sensors' record.", "dataset")
-    rings: int = option(
+    rings: int | None = option(
         "How many rings there are; the columns run ring by ring, from one end of the cell.",
-        1,
         ge=1,
         le=MOST_RINGS,
     )
@@ -35,11 +34,11 @@ def run(parameters: RingFitParameters, context: Context) -> Outcome[RingFit]:
         azimuths=parameters.azimuths,
         names=series.columns.names,
     )
-    return Outcome(found, {}, found.timeline, series.columns, series.warnings)
+    return Outcome(found, {"rings": found.rings}, found.timeline, series.columns, series.warnings)
 
 
 def method(saved: Saved) -> str:
-    rings = len(saved.values["mean_amplitude"])
+    rings = saved.values["rings"]
     text = (
         f"For each row and each of the {rings} ring(s) of sensors, z = z₀ + δ cos(φ − θ) was "
         "fitted by least squares."
@@ -59,7 +58,9 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: RingFitParameters, sizes: Sequence[Size]) -> int:
-    return (sizes[0].rows // parameters.stride) * (16 + 48 * min(parameters.rings, sizes[0].width))
+    return (sizes[0].rows // parameters.stride) * (
+        16 + 48 * min(parameters.rings or 1, sizes[0].width)
+    )
 
 
 ANALYSIS = Analysis(

@@ -135,7 +135,7 @@ def memory(parameters: TransitionMatrixParameters, sizes: Sequence[Size]) -> int
 
 ANALYSIS = Analysis(
     name="transition-matrix",
-    summary="Find a record's cycles and states, and how long the states last, from moves between boxes.",
+    summary="Find a record's cycles, states and lifetimes from its moves between boxes.",
     parameters=TransitionMatrixParameters,
     result=TransitionMatrix,
     run=run,

@@ -12,9 +12,10 @@ from attractory.core.arrays import Complexes, Floats, Ints, as_rows
 from attractory.core.errors import InputError
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Estimate, Value
-from attractory.core.ring_harmonics import Harmonic, design, first_harmonic, is_determined
+from attractory.core.ring_harmonics import above_chance, explained_by
+from attractory.core.ring_layout import fit_rings, layout
 from attractory.core.timeline import MISSING, Timeline, as_series
-from attractory.core.transition.boxes import sample_rows, tame_range
+from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.lifetimes import lifetimes
 from attractory.core.transition.states import split_at_half
 
@@ -28,6 +29,7 @@ BY_RING = ("row", "ring")
 class RingFit:
     """`timeline` has the rows in which some ring could not be fitted as missing."""
 
+    rings: Annotated[int, Value("The number of rings.")]
     explained: Annotated[float, Value("The share of the variance around the rings that is fitted.")]
     mean_amplitude: Annotated[Floats, Value("Each ring's mean amplitude.", "{data}", ("ring",))]
     shares: Annotated[
@@ -53,19 +55,24 @@ def ring_fit(
     values: ArrayLike,
     timeline: Timeline | None = None,
     *,
-    rings: int = 1,
+    rings: int | None = None,
     azimuths: ArrayLike | None = None,
     names: Sequence[str] = (),
 ) -> RingFit:
     """Fit z = z₀ + δ cos(φ − θ) to each row and ring; the columns run ring by ring.
 
     `azimuths` are in degrees, for one ring's sensors or for all columns, and even by default.
+    Without `rings`, the number is taken whose cosines fit best.
     Empty and wild cells and dead sensors are left out. The first and last ring are the cell's ends.
     """
     rows = as_rows(values)
-    angles = _azimuths(rows.shape[1], rings, azimuths)
     _, timeline = as_series(np.zeros(len(rows), np.float32), timeline)
-    fits, warnings = _fit_rings(rows, timeline, angles, names)
+    sample = rows[sample_rows(timeline)]
+    angles = layout(sample, rings, azimuths)
+    fits, warnings = fit_rings(rows, sample, angles, names)
+    if rings is None and len(fits) > 1:
+        message = f"The columns were taken as {len(fits)} rings; set rings if that is not so."
+        warnings.append(Caveat("rings_chosen", message))
     wave = np.column_stack([fit.wave for fit in fits])
     timeline = timeline.without(np.isnan(wave.sum(axis=1)))
     present = timeline.present
@@ -80,13 +87,11 @@ def ring_fit(
     progress.report(0.8, "Telling the rolls apart")
     amplitude = np.abs(wave)
     mean_amplitude = present @ np.nan_to_num(amplitude) / np.count_nonzero(present)
-    total = sum(fit.total for fit in fits)
-    explained = sum(fit.fitted for fit in fits) / total if total else np.nan
-    chance = np.mean([fit.by_chance for fit in fits])
+    explained, chance = explained_by(fits)
     alignment = (wave[:, 0] * wave[:, -1].conj()).real
     strong = (amplitude[:, [0, -1]] > WEAKEST * mean_amplitude[[0, -1]]).all(axis=1)
     defined = strong & (np.abs(alignment) > np.cos(np.pi / 3) * amplitude[:, 0] * amplitude[:, -1])
-    if chance < 1 and explained < chance + CLEARLY_ABOVE_CHANCE * (1 - chance):
+    if above_chance(fits) < CLEARLY_ABOVE_CHANCE:
         defined[:] = False
         message = (
             f"The cosines explain {explained:.0%} of the variance around the rings, and would "
@@ -99,6 +104,7 @@ def ring_fit(
     shares = np.bincount(state[present], minlength=UNDEFINED + 1) / np.count_nonzero(present)
     lives, about_lives = _lifetimes(wave, state, timeline)
     return RingFit(
+        rings=len(fits),
         explained=explained,
         mean_amplitude=mean_amplitude,
         shares=tuple(shares.tolist()),
@@ -111,59 +117,6 @@ def ring_fit(
         timeline=timeline,
         warnings=(*warnings, *about_lives),
     )
-
-
-def _azimuths(width: int, rings: int, degrees: ArrayLike | None) -> Floats:
-    """Radians, as rings × sensors."""
-    if rings < 1 or width % rings or width < 3 * rings:
-        raise InputError(
-            "bad_parameter",
-            f"{width:,} column(s) do not make {rings:,} ring(s) of three or more sensors each; "
-            "change rings, or select only the sensors' columns.",
-        )
-    sensors = width // rings
-    given = np.arange(sensors) * 360 / sensors if degrees is None else np.ravel(degrees)
-    if len(given) not in (sensors, width) or not np.isfinite(given).all():
-        raise InputError(
-            "bad_parameter",
-            f"azimuths must be {sensors:,} numbers, one for each sensor of a ring, or {width:,}, "
-            f"one for each column; there are {len(given):,}.",
-        )
-    return np.broadcast_to(np.radians(given, dtype=float).reshape(-1, sensors), (rings, sensors))
-
-
-def _fit_rings(
-    rows: Floats, timeline: Timeline, azimuths: Floats, names: Sequence[str]
-) -> tuple[list[Harmonic], list[Caveat]]:
-    samples = [column[np.isfinite(column)] for column in rows[sample_rows(timeline)].T]
-    varying = np.array([len(sample) > 0 and np.ptp(sample) > 0 for sample in samples])
-    # In a steady flow without noise no sensor varies, and none of them is dead.
-    alive = varying if varying.any() else np.array([len(sample) > 0 for sample in samples])
-    fits, wild = [], 0
-    for ring, columns in enumerate(np.arange(azimuths.size).reshape(azimuths.shape)):
-        progress.report(0.8 * ring / len(azimuths), "Fitting the rings")
-        sensors, angles = columns[alive[columns]], azimuths[ring, alive[columns]]
-        if not is_determined(design(angles).T @ design(angles)):
-            raise InputError(
-                "too_few_sensors",
-                f"Ring {ring + 1} needs three working sensors spread around it, and has "
-                f"{len(sensors)} at {np.degrees(angles[:12]).round(1).tolist()}°; check rings and "
-                "that azimuths are in degrees.",
-            )
-        tame = np.transpose([tame_range(samples[sensor]) for sensor in sensors])
-        fits.append(first_harmonic(rows, sensors, angles, (tame[0], tame[1])))
-        wild += fits[-1].left_out
-    warnings = []
-    if not alive.all():
-        dead = ", ".join(
-            names[n] if names else f"column {n + 1}" for n in np.flatnonzero(~alive)[:20]
-        )
-        message = f"Left out, as they are empty or never change: {dead}."
-        warnings.append(Caveat("dead_sensors", message))
-    if wild:
-        message = f"{wild:,} reading(s) are empty or far out of range, and were left out."
-        warnings.append(Caveat("missing_readings", message))
-    return fits, warnings
 
 
 def _roll_angle(wave: Complexes, state: Ints) -> Floats:
@@ -180,7 +133,7 @@ def _lifetimes(
 ) -> tuple[tuple[Estimate, ...], tuple[Caveat, ...]]:
     """Each row goes to the nearer roll, on a scale that is linear in a blend of the two.
 
-    The classes' own boundary lies nearer the double roll, and would lengthen the single roll's life.
+    The classes' own boundary lies nearer the double roll, which would bias both lifetimes.
     """
     single, double = state == SINGLE, state == DOUBLE
     if not (single.any() and double.any()):

@@ -1,10 +1,11 @@
 """The first azimuthal harmonic of one ring of sensors, row by row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from attractory.core.arrays import Bools, Complexes, Floats
+from attractory.core.arrays import Bools, Complexes, Floats, Ints
 from attractory.core.threads import blocks
 
 BLOCK_ROWS = 8192
@@ -39,9 +40,9 @@ def is_determined(normal: Floats) -> Bools:
 
 
 def first_harmonic(
-    rows: Floats, sensors: np.ndarray, azimuths: Floats, tame: tuple[Floats, Floats]
+    rows: Floats, sensors: Ints, azimuths: Floats, tame: tuple[float, float]
 ) -> Harmonic:
-    """Fit the columns `sensors` by least squares, without the cells outside their `tame` range."""
+    """Fit the columns `sensors` by least squares, without the cells outside the `tame` range."""
     basis = design(azimuths)
     solver = np.linalg.pinv(basis).T
     outer = (basis[:, :, None] * basis[:, None, :]).reshape(len(basis), -1)
@@ -69,3 +70,16 @@ def first_harmonic(
         total += float(np.vdot(readings, readings))
     wave = coefficients[:, 1] + 1j * coefficients[:, 2]
     return Harmonic(coefficients[:, 0], wave, fitted, total, 2 / (len(basis) - 1), int(left_out))
+
+
+def explained_by(fits: Sequence[Harmonic]) -> tuple[float, float]:
+    """The share of the variance around the rings that is fitted, and that share in white noise."""
+    total = sum(fit.total for fit in fits)
+    explained = sum(fit.fitted for fit in fits) / total if total else np.nan
+    return explained, float(np.mean([fit.by_chance for fit in fits]))
+
+
+def above_chance(fits: Sequence[Harmonic]) -> float:
+    """0 for white noise and 1 for exact cosines; NaN for three sensors, which any cosine fits."""
+    explained, chance = explained_by(fits)
+    return (explained - chance) / (1 - chance) if chance < 1 else np.nan

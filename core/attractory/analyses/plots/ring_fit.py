@@ -17,7 +17,7 @@ RING_COLOURS = (COLOURS[3], COLOURS[2], COLOURS[7])
 
 
 def draw_rings(figure: Figure, saved: Saved) -> None:
-    rows, rings = opening(saved), len(saved.values["mean_amplitude"])
+    rows, rings = opening(saved), saved.values["rings"]
     time = saved.arrays["time"][rows]
     figure.set_size_inches(7.0, 5.0)
     sizes, angles, states = figure.subplots(3, sharex=True, height_ratios=(2, 2, 1))
@@ -57,6 +57,6 @@ PLOTS = (
         "twist",
         "How far apart the end rings' angles are, by the kind of roll.",
         draw_twist,
-        lambda saved: len(saved.values["mean_amplitude"]) > 1,
+        lambda saved: saved.values["rings"] > 1,
     ),
 )

@@ -16,7 +16,7 @@ SHOWN_ROWS = 1_500
 
 
 def opening(saved: Saved) -> slice:
-    """The first rows: few enough that single visits can be seen, and within one run of the clock."""
+    """The first rows: few enough to show single visits, and within one run of the clock."""
     cycle = sum(life["value"] for life in saved.values["lifetimes"])
     first = int(saved.timeline.present.argmax())
     rows = int(SHOWN_CYCLES * cycle / saved.dt) or SHOWN_ROWS

@@ -142,7 +142,7 @@ def draw_markov_test(figure: Figure, saved: Saved) -> None:
 
 
 def _paint(axes: Axes, saved: Saved, per_box: Floats, **style: Any) -> Any:
-    """Tiles on the first two axes, with a third averaged out. One axis gives a curve and no tiles."""
+    """Tiles on the first two axes, averaged over a third. One axis gives a curve and no tiles."""
     from matplotlib.collections import PolyCollection
 
     centres, names = saved.arrays["box_centre"], saved.values["axes"]

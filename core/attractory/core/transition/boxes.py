@@ -52,19 +52,13 @@ def golden_fractions(count: int) -> Floats:
     return np.asarray(multiples - np.floor(multiples))
 
 
-def tame_range(sample: Floats) -> tuple[float, float]:
-    """Values outside this range are so far from 98% of the sample that they must be faults."""
-    low, high = np.quantile(sample, [0.01, 0.99], method="nearest")
-    reach = WILD_IN_SPANS * (high - low) or np.inf
-    return low - reach, high + reach
-
-
 def wild_rows(rows: Floats, timeline: Timeline) -> Bools:
-    """Rows so far out that all others would share a few boxes."""
+    """Rows so far from 98% of the others that those would all share a few boxes."""
     wild = np.zeros(len(rows), bool)
-    for column, sample in zip(rows.T, rows[sample_rows(timeline)].T, strict=True):
-        low, high = tame_range(sample)
-        wild |= (column < low) | (column > high)
+    lows, highs = np.quantile(rows[sample_rows(timeline)], [0.01, 0.99], axis=0, method="nearest")
+    for column, low, high in zip(rows.T, lows, highs, strict=True):
+        if reach := WILD_IN_SPANS * (high - low):
+            wild |= (column < low - reach) | (column > high + reach)
     return wild & timeline.present
 
 

@@ -48,8 +48,8 @@ def about_rotation(rotation: Rotation | None, *, crossed: bool) -> Iterator[Cave
     if rotation is None and crossed:
         yield Caveat(
             "no_rotation",
-            "The record does not come round at the period of the matrix's rotating mode, as when "
-            "its path crosses itself, so there is no period; use a diffusion map with delays.",
+            "The record does not come round at the period of the matrix's rotating mode, so there "
+            "is no period; if its path crosses itself, use a diffusion map with delays.",
         )
     elif rotation is None:
         yield Caveat(

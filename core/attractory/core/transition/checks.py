@@ -9,9 +9,9 @@ from attractory.core.correlation import longest_lag
 from attractory.core.jackknife import BLOCKS, half_width, without_each
 from attractory.core.timeline import MISSING, Timeline
 from attractory.core.transition.boxes import Cover
-from attractory.core.transition.chain import Chain, Matrix, connected_chain
+from attractory.core.transition.chain import Chain, Matrix
 from attractory.core.transition.persistence import Indicator
-from attractory.core.transition.spectrum import Spectrum, leading_moduli
+from attractory.core.transition.spectrum import Spectrum
 
 TIME_SCALES = 5
 LAG_FACTORS = (0.25, 0.5, 1, 2, 4, 8)
@@ -39,17 +39,20 @@ def trial_lags(lag: int, timeline: Timeline) -> list[int]:
     return sorted({max(int(lag * factor), 1) for factor in LAG_FACTORS if lag * factor <= most})
 
 
-def time_scales(counts: Matrix, lag_time: float) -> Floats:
-    """−Δ / ln |λ| of the slowest modes. For a Markov process they do not depend on Δ."""
-    chain = connected_chain(counts)
-    moduli = leading_moduli(chain, TIME_SCALES) if chain else np.full(TIME_SCALES, np.nan)
-    return scales_of(moduli, lag_time)
+def time_scales(modes: Spectrum, counts: Matrix, lag_time: float) -> Floats:
+    """−Δ / ln |λ| of the slowest modes, refitted to the `counts` at another lag Δ.
 
-
-def scales_of(moduli: Floats, lag_time: float) -> Floats:
-    """NaN stands for a mode that is not there, never decays, or is gone at once."""
+    For a Markov process they do not depend on Δ. The fit keeps to the span of the known modes, as
+    a full matrix at a long lag would have only noise for eigenvalues. NaN stands for a mode that is
+    not there, never decays, or is gone at once.
+    """
     scales = np.full(TIME_SCALES, np.nan)
-    decaying = np.flatnonzero((moduli[:TIME_SCALES] > 1e-9) & (moduli[:TIME_SCALES] < 1 - 1e-9))
+    leaving = counts.sum(axis=1)
+    basis = np.where(modes.multipliers.imag < 0, modes.right.imag, modes.right.real)
+    basis = np.column_stack([np.ones(len(basis)), basis])
+    fitted = np.linalg.lstsq(basis.T * leaving @ basis, basis.T @ (counts @ basis), rcond=1e-12)[0]
+    moduli = np.sort(np.abs(np.linalg.eigvals(fitted)))[::-1][1 : TIME_SCALES + 1]
+    decaying = np.flatnonzero((moduli > 1e-9) & (moduli < 1 - 1e-9))
     scales[decaying] = -lag_time / np.log(moduli[decaying])
     return scales
 

@@ -107,12 +107,7 @@ def transition_matrix(
     phase = rotation.phase_per_row if rotation else turn(linear_multipliers(white, timeline, 1))
 
     progress.report(0.7, "Checking the Markov assumption")
-    scales = [
-        checks.scales_of(np.abs(modes.multipliers), s * dt)
-        if s == lag
-        else checks.time_scales(moves.at(s), s * dt)
-        for s in trials
-    ]
+    scales = [checks.time_scales(modes, moves.at(s), s * dt) for s in trials]
     members = checks.sets_to_test(tally.argmax(axis=1), modes)
     test = checks.chapman_kolmogorov(chain, members, kept, timeline, lag) if len(members) else None
 

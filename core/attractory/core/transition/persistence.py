@@ -12,7 +12,7 @@ from attractory.core.transition.visits import visits
 LEAST_EXITS = 4
 POINTS_PER_ROUND = 32
 ROUNDS = 6
-MOST_POINTS = 2**14
+MOST_POINTS = 2**13
 FADED, REVIVED = 0.25, 0.5
 
 
@@ -27,7 +27,7 @@ class Indicator:
         """For each block of rows, its pairs, and those that start, end and do both in the state."""
         paired = self.timeline.paired(lag)
         starts, ends = self.inside[: len(paired)] & paired, self.inside[lag:] & paired
-        edges = np.linspace(0, len(self.inside), blocks + 1).astype(int)
+        edges = [n * len(self.inside) // blocks for n in range(blocks + 1)]
         return np.array(
             [
                 [np.count_nonzero(flags[edges[n] : edges[n + 1]]) for n in range(blocks)]

@@ -16,6 +16,9 @@ from attractory.core.transition.states import States, rows_by_box_and_state
 
 VISIBLE = 0.2
 LEAST_TURNS = 2.0
+# Without any rotation, a phase that diffuses has a mean speed of about √(2 decay / rows).
+LEAST_ERRORS = 4.0
+FEW_TURNS = 8
 OPPOSITE = -0.5
 
 
@@ -71,11 +74,14 @@ def rotations(
         phase, stepwise = np.angle(multiplier if own is moves else once), lag * np.angle(step)
         phase += 2 * np.pi * round((stepwise - phase) / (2 * np.pi))
         speed, rows = float(abs(phase) / lag), own.at(1).sum()
+        # A chance loop through a few stray rows is a mode too, but one that lives on those alone.
+        support = (chain.leaving @ np.abs(vector) ** 2) ** 2 / (chain.leaving @ np.abs(vector) ** 4)
         decay = -np.log(abs(once)) / lag if states.count > 1 and once else mode.decay_rate
         if (
             is_rotation(Mode(mode.real, mode.imag, decay, speed), noise)
             and abs(stepwise - phase) < min(abs(phase) / 2, np.pi / 2)
-            and speed * rows >= 2 * np.pi * LEAST_TURNS
+            and speed * min(rows, support) >= 2 * np.pi * LEAST_TURNS
+            and speed**2 * rows > LEAST_ERRORS**2 * 2 * decay
         ):
             diffusion = _diffusion(abs(once), abs(twice), lag)
             error = 2 * np.sqrt((diffusion or 0) / rows) / speed
@@ -87,13 +93,17 @@ def confirmed(rotation: Rotation, white: Floats, timeline: Timeline) -> Rotation
 
     Where a path crosses itself, as a figure of eight does, boxes mix up its branches. The matrix
     then turns at a frequency after which some coordinate is opposite to where it was, or loses a
-    phase that the record keeps.
+    phase that the record keeps. Slow noise can make a few turns by chance, so in a short record
+    the coordinates must also come back to where they were.
     """
     period = round(2 * np.pi / rotation.phase_per_row)
     after = linear_map(white, timeline, period)
     if np.linalg.eigvalsh(after + after.T)[0] / 2 < OPPOSITE:
         return None
-    kept = np.abs(np.linalg.eigvals(after)).min()
+    multipliers = np.linalg.eigvals(after)
+    if np.count_nonzero(timeline.present) < FEW_TURNS * period and multipliers.real.max() < 0.5:
+        return None
+    kept = np.abs(multipliers).min()
     if kept > 0.9 and (rotation.diffusion or 0) * period / 2 > -3 * np.log(kept):
         return replace(rotation, diffusion=None, relative_error=0.0)
     return rotation

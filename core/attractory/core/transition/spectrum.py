@@ -43,19 +43,6 @@ def whole_pairs(multipliers: Complexes, count: int) -> int:
     return count + int(0 < count < len(multipliers) and multipliers[count - 1].imag > 0)
 
 
-def leading_moduli(chain: Chain, count: int) -> Floats:
-    """|λ| of the first modes, to a few digits, and NaN for those that cannot be had quickly."""
-    moduli = np.full(count + 1, np.nan)
-    if found := _iterated(chain.matrix, count + 2, tolerance=1e-4):
-        values = found[0]
-    elif len(chain) <= MOST_DENSE // 4:
-        values = scipy.linalg.eigvals(chain.matrix.toarray())
-    else:
-        return moduli[1:]
-    moduli[: len(values)] = np.sort(np.abs(values))[::-1][: count + 1]
-    return moduli[1:]
-
-
 def reversible_modes(chain: Chain, count: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues after 1, and right eigenvectors, of the row-normalised C + Cᵀ."""
     both_ways = chain.counts + chain.counts.T
@@ -102,16 +89,14 @@ def _both_sides(chain: Chain, count: int) -> tuple[Complexes, Complexes, Complex
     return values[order], right[:, order].astype(complex), left[:, order].conj().astype(complex)
 
 
-def _iterated(
-    matrix: Matrix, count: int, tolerance: float = 1e-10
-) -> tuple[Complexes, Complexes] | None:
+def _iterated(matrix: Matrix, count: int) -> tuple[Complexes, Complexes] | None:
     """Arnoldi iteration; None where it does not pay or does not converge."""
     size = matrix.shape[0]
     if size <= max(ALWAYS_DENSE, 4 * count):
         return None
     try:
         return scipy.sparse.linalg.eigs(
-            matrix, count, v0=_start(size), ncv=3 * count, tol=tolerance, maxiter=150, rng=0
+            matrix, count, v0=_start(size), ncv=3 * count, tol=1e-10, maxiter=150, rng=0
         )
     except scipy.sparse.linalg.ArpackError:
         return None
