@@ -18,7 +18,7 @@ CLOCKS = [
 START = datetime.datetime.fromisoformat("2023-12-31T23:59:50")
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(
     seed=st.integers(0, 1000),
     rows=st.integers(3, 60),

@@ -107,6 +107,9 @@ def test_a_last_number_that_lost_digits(read):
     [
         ("", "empty_file", "empty"),
         ("time,a,b\n", "no_rows", "no rows"),
+        ("Dear all,\nthe rig has 2 pumps\n", "no_rows", "sentences"),
+        ('{"a": [1,2,3],\n "b": [4,5,6]}', "no_rows", "no other known format"),
+        ("<html>\n<p>Error 404</p>", "no_rows", "no other known format"),
         ("a\tb\n1,234\t5,678\n", "ambiguous_decimal", "decimal"),
         ("".join(f"{n % 3},{n % 7}\n" for n in range(20)), "ambiguous_decimal", "separator"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", "bad_header", "2 names"),
@@ -128,6 +131,18 @@ def test_options_settle_ambiguities(read):
     assert "a, b, c" in read.refusal(PLAIN, "unknown_column", variable=["d"])
 
 
+def test_a_table_with_a_line_for_each_channel(read):
+    content = text(*(line.split(",") for line in PLAIN.splitlines()))
+    assert "time_axis=1" in read.refusal(content, "ambiguous_axis")
+    found = read(content, time_axis=1)
+    np.testing.assert_array_equal(found.values, VALUES)
+    assert (found.columns, found.dt) == (["a", "b", "c"], 0.25)
+
+
+def test_a_spoilt_first_row_is_no_header(read):
+    assert read("~0.5,1.5,2\n0.1,4,3\n0.3,2,1\n").preview[0] == [None, 1.5, 2]
+
+
 def test_a_short_line_between_spaces_shifts_no_column(read):
     lines = text(*VALUES.T, separator=" ").splitlines()
     lines[10] = "5 6"
@@ -144,6 +159,7 @@ def test_a_repeated_header_ends_a_segment(read):
 
 def test_faults_far_down_a_file_of_many_chunks(read, monkeypatch):
     monkeypatch.setattr(decoding, "CHUNK_BYTES", 2**12)
+    monkeypatch.setattr(decoding, "CHUNK_LINES", 1)
     values = np.random.default_rng(1).normal(size=(3000, 2))
     lines = text(np.arange(3000), *values.T, header="t,a,b").splitlines()
     lines[2001] = "2000,OVER,1"

@@ -18,6 +18,8 @@ STEP = np.arange(100, 130)
         ("time_s,time_ms,a,b", (TIME, TIME * 1000, A, B)),
         ("t,a,t,b", (TIME, A, TIME, B)),
         (None, (TIME, A, B)),
+        ("Run 7,,", (TIME, A, B)),
+        ("Temps (s),a,b", (TIME, A, B)),
         (None, (STEP, TIME, A, B)),
         (None, (STEP * 20, A, B, TIME)),
     ],
@@ -38,6 +40,7 @@ def test_time_is_found_and_a_counter_is_no_channel(read, header, columns):
         (None, [TIME % 3, A]),
         ("angle,radius", [TIME, A]),
         ("T,p", [20 + np.cumsum(A**2), B]),
+        ("T_h,temps", [20 + np.cumsum(A**2), 20 - TIME]),
         ("n,step", [A, B]),
     ],
 )

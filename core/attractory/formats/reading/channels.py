@@ -35,6 +35,8 @@ def record_table(table: Table, source: Source) -> Recording:
             "bad_option",
             "A table has no variable of weights; upload the weights as a file of their own.",
         )
+    if options.time_axis:
+        raise InputError("bad_option", "This table's rows are its times; leave time_axis out.")
     chosen = list(dict.fromkeys(table.find(name, "variable") for name in options.variable))
     times, spent = _Search(table, chosen, source).run()
     width = table.values.width
@@ -137,7 +139,7 @@ class _Search:
         if hint == TimeHint.LIKELY:
             return trends.runs_one_way(sample)
         return trends.is_even(sample) or (
-            column == 0 and trends.is_rising(sample) and self.table.name(0) != "T"
+            column == 0 and trends.is_rising(sample) and not _may_be_temperature(self.table.name(0))
         )
 
     def _other_times(self, used: int) -> list[int]:
@@ -147,7 +149,7 @@ class _Search:
             if n != used
             and n in self.samples
             and (hint == TimeHint.PLAIN or trends.is_even(self.samples[n]))
-            and self.table.name(n) != "T"
+            and not _may_be_temperature(self.table.name(n))
         ]
         self.source.skipped("skipped_columns", "further times", map(self.table.name, others))
         return others
@@ -223,3 +225,7 @@ class _Search:
                     f"time={self.table.number(column)} if it is time.",
                 )
                 return
+
+
+def _may_be_temperature(name: str) -> bool:
+    return name == "T" or name.startswith("T_")

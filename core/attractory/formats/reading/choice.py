@@ -119,6 +119,8 @@ def choose_time(
         raise InputError(
             "ambiguous_time", f"Time could be any of {described(fitting)}; set time to one."
         )
+    unused = (v.path for v in near if fitting and v.path != fitting[0].path)
+    source.skipped("skipped_variables", "further times", unused)
     return fitting[0] if fitting else None
 
 

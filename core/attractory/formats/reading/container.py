@@ -91,7 +91,7 @@ def _of_table(table: Table, around: Surroundings, variables: list[Variable]) -> 
     if not table.names and not all(map(str.isdecimal, [*options.variable, options.time or "0"])):
         _refuse_unspent_options(around, variables)
     time = None if around.time else options.time
-    return record_table(table, around.source.with_options(time=time, weights=None))
+    return record_table(table, around.source.with_options(time=time, weights=None, time_axis=None))
 
 
 def _refuse_unspent_options(around: Surroundings, variables: list[Variable]) -> None:

@@ -24,9 +24,7 @@ TIME_UNITS = {
     }.items()
     for spelling in spellings.split()
 }
-_TIME_WORDS = (
-    r"time|times|timestamp|datetime|date|datum|zeit|temps|tiempo|tempo|tijd|время|时间|時間"
-)
+_TIME_WORDS = r"time|times|timestamp|datetime|date|datum|zeit|tiempo|tijd|время|时间|時間"
 _PLAIN_TIME = re.compile(
     rf"((flow|elapsed|physical|solution|sim|simulation|rel|relative|abs|absolute|unix|date) ?)?"
     rf"({_TIME_WORDS})( ?(stamp|elapsed|utc|vec|vector))?( \d+)?|elapsed|tspan|tout|tvec|x value"
@@ -117,8 +115,8 @@ def time_hint(name: str, unit: str = "") -> TimeHint:
     if is_counter_name(name) or (unit and not in_time_units and is_unit(unit) and unit != "-"):
         return TimeHint.NONE
     if words == ["t"]:
-        # A capital T is more often a temperature.
-        return TimeHint.LIKELY if in_time_units or "t" in stem else TimeHint.POSSIBLE
+        # A capital T is more often a temperature, and so is T_h.
+        return TimeHint.LIKELY if (unit and in_time_units) or "t" in stem else TimeHint.POSSIBLE
     if any(re.fullmatch(_TIME_WORDS, word) for word in words):
         return TimeHint.POSSIBLE
     is_a_unit = len(stem) > 1 and stem.lower() in TIME_UNITS

@@ -168,7 +168,8 @@ def _step_and_breaks(time: Matrix) -> tuple[float, Ints, float]:
         breaks.append(row + np.flatnonzero(~joined))
         row += len(steps)
         excess = steps[joined] / typical - 1
-        moments += len(excess), excess.sum(), np.square(excess).sum(), (abs(excess) < 1e-7).sum()
+        exact = int((np.abs(excess) < 1e-7).sum())
+        moments += len(excess), excess.sum(), np.square(excess).sum(), exact
     firsts = np.concatenate(breaks)
     count = max(moments[0], 1)
     mean = moments[1] / count

@@ -1,6 +1,7 @@
 """What a cell holds: a number in any usual spelling, a date or time, nothing, or words."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
@@ -35,7 +36,7 @@ _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 def kind_of(cell: str) -> Kind:
     if len(cell) > 100:
         return "text"
-    if _NUMBER.fullmatch(cell):
+    if _NUMBER.fullmatch(cell) or _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell)):
         return "number"
     if _MISSING.fullmatch(cell):
         return "missing"

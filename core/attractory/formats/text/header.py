@@ -84,15 +84,15 @@ def _usual_header(layout: Layout, source: Source) -> Header:
     fitting = {line: cells for line in nearest if (cells := _fitted(line, layout))}
     rows = list(fitting.values())
     header = Header()
-    if rows:
-        names = max(reversed(rows), key=_likeness_to_names)
+    if full := [cells for cells in rows if _names_most(cells, layout)]:
+        names = max(reversed(full), key=_likeness_to_names)
         below = rows[rows.index(names) + 1 :]
         units = max(below, key=_share_of_units, default=[])
         if not (_share_of_units(units) or len(below) == 1):
             units = []
         header = Header(names, [unit.strip("[]() ") for unit in units])
         lines = [line for line in lines if fitting.get(line) not in (names, units)]
-    elif nearest:
+    elif nearest and not rows:
         _refuse_short_header(nearest[-1], layout)
     if skipped := [line for line in lines if not is_comment(line)]:
         source.warn(
@@ -128,6 +128,12 @@ def _fitted(line: str, layout: Layout) -> list[str] | None:
         if len(cells) == width - 1 and line.startswith('"') and layout.separator == " ":
             return ["", *cells]
     return None
+
+
+def _names_most(cells: Sequence[str], layout: Layout) -> bool:
+    """A spreadsheet pads a title with empty cells, and a data frame leaves its index unnamed."""
+    named = [bool(cells[n]) for n in layout.columns_of("number", "clock")]
+    return 2 * sum(named) > len(named) or (not cells[0] and any(named))
 
 
 def _share_of_units(cells: Sequence[str]) -> float:

@@ -16,6 +16,7 @@ from attractory.formats.text.splitting import SEPARATORS, find_separator, is_com
 HEAD_LINES = 1000
 SAMPLE_LINES = 24
 SAMPLE_CELLS = 1000
+_MARKUP = re.compile(rb'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*[-\d\[{"])')
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
@@ -44,7 +45,7 @@ def find_layout(chunk: bytes, source: Source) -> Layout:
     }
     separator = _separator(list(lines.values()), source)
     rows = _sample_rows(list(lines.values()), separator)
-    if not rows:
+    if not rows or _MARKUP.match(chunk):
         raise InputError(
             "no_rows",
             f"{source.name} holds no rows of numbers, and is in no other known format; check that "
@@ -57,6 +58,8 @@ def find_layout(chunk: bytes, source: Source) -> Layout:
     rows = [row + [""] * (width - len(row)) for row in rows if len(row) <= width]
     rows = rows[-max(SAMPLE_CELLS // width, 3) :] if width * len(rows) > 4 * SAMPLE_CELLS else rows
     kinds = tuple(_column_kind(column) for column in zip(*rows, strict=True))
+    if separator == " " and len(rows) < SAMPLE_LINES // 2 and 2 * kinds.count("text") > width:
+        raise InputError("no_rows", f"{source.name} holds sentences, not a table of numbers.")
     start = _first_row(lines, separator, kinds, rows, source)
     numbers = (
         cell
@@ -173,7 +176,16 @@ def _first_row(
         values, words = _fit(cells, kinds)
         is_whole = len(cells) >= min(map(_filled, sample)) and _filled(cells) <= len(kinds)
         starts_as_names = time_hint(cells[0] if cells else "") >= TimeHint.LIKELY
-        if values and named and values >= words and not starts_as_names:
+        is_sideways = starts_as_names and kinds[0] == "text" and values > 1 and not words
+        if is_sideways and source.options.time_axis is None:
+            raise InputError(
+                "ambiguous_axis",
+                f"Time seems to run along the line that starts with {tidy(cells[0])}; set "
+                "time_axis=1 if so, or else time_axis=0.",
+            )
+        # A row with one spoilt cell is data, but a row such as x,0.1,0.2 holds names.
+        is_spoilt = is_whole and values > words > 0 and bool(re.search(r"\d\.\d", cells[0]))
+        if values and (named or is_spoilt) and values >= words and not starts_as_names:
             return at
         if is_whole and not (values or words) and "nan" in lines[at].lower():
             return at
