@@ -67,6 +67,7 @@ def test_a_huge_body_is_a_413(lab, chunked):
         ({"content": b"1\n2\n", "params": {"dt": "nan"}}, "dt"),
         ({"content": b"1\n2\n", "params": {"attribute": "drag"}}, "name=value"),
         ({"content": b"1\n2\n", "params": {"step": 1}}, "step"),
+        ({"files": {"file": b"1\n2\n"}, "data": {"dt": "2"}}, "query"),
         ({"files": {"other": b"1\n2\n"}}, "file"),
         ({"content": b"junk", "headers": {"content-type": "multipart/form-data; boundary=x"}}, ""),
     ],

@@ -26,12 +26,14 @@ def test_each_example_is_a_valid_request():
 
 def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(tmp_path, postgres, flow):
     with Deployment(tmp_path, database_url=postgres.new_database()) as lab:
-        data = lab.upload(flow.values, dt=3.4)
+        data = lab.upload(flow.values[:400], dt=3.4)
         job = lab.run("explore", input=data, rings=3)["job"]
         # Real IDs take its requests past the 404; holding a reply would only slow it down.
         (tmp_path / "schemathesis.toml").write_text(f"""
             [parameters]
             "query.wait" = 0
+            "body.input" = "{data}"
+            "body.inputs" = ["{data}", "{data}"]
             [[operations]]
             include-path-regex = "^/v1/jobs/"
             include-method = "GET"
@@ -46,4 +48,6 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(tmp_path, pos
         command += ["--phases", "examples,coverage,fuzzing", "--max-examples", "10", "--no-color"]
         command += ["--exclude-method", "DELETE", "--suppress-health-check", "all"]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout[-6000:]
+        failed = lab.http.get("/v1/jobs", params={"status": "failed", "limit": 1000}).json()
+    assert [job for job in failed["items"] if job["error_code"] == "internal_error"] == []
+    assert ran.returncode == 0, "\n".join(line[:300] for line in ran.stdout.splitlines())

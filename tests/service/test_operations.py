@@ -32,7 +32,7 @@ def test_a_sweep_runs_on_two_workers_that_share_no_folder(tmp_path, postgres, fl
             sweep = lab.submit("sweep", **request, over=list(range(30)))["id"]
             for name in ("left", "right"):
                 lab.start_worker(home=tmp_path / name)
-            assert lab.job(sweep, wait=400)["status"] == "succeeded"
+            assert lab.job(sweep, wait=200)["status"] == "succeeded"
 
             points = lab.result(sweep)["values"]["jobs"]
             assert len({lab.result(id)["provenance"]["worker"] for id in points}) == 2
@@ -44,9 +44,11 @@ def test_a_sweep_runs_on_two_workers_that_share_no_folder(tmp_path, postgres, fl
 
 
 def test_readiness_names_the_part_that_is_down(tmp_path, flow):
-    with Postgres() as postgres, Redis() as redis, Deployment(
-        tmp_path, database_url=postgres.new_database(), broker_url=redis.url
-    ) as lab:
+    with (
+        Postgres() as postgres,
+        Redis() as redis,
+        Deployment(tmp_path, database_url=postgres.new_database(), broker_url=redis.url) as lab,
+    ):
         data = lab.upload(flow.values)
         redis.process.send_signal(signal.SIGSTOP)
         assert expect(503, lab.http.get("/ready"))["detail"] == "Down: broker."

@@ -1,12 +1,11 @@
 """Tokens, ownership, the cookie and quotas."""
 
 import re
-import sqlite3
 
 import pytest
 
 from attractory.api.app import App
-from tests.support.deployment import TOKEN, expect
+from tests.support.deployment import TOKEN, Deployment, expect
 
 GUARDED = [
     (method.upper(), path)
@@ -81,9 +80,19 @@ def test_a_quota_refuses_uploads_and_jobs(lab, data):
     assert expect(413, full.post("/v1/analyses/dmd", json={"input": data}))
 
 
-def test_only_a_hash_is_stored_and_only_the_owner_reads_the_homes_token(embedded):
-    home = embedded.settings["home"]
-    database = sqlite3.connect(home / "attractory.sqlite")
-    assert TOKEN not in "".join(database.iterdump())
-    database.close()
-    assert (home / "token").stat().st_mode & 0o077 == home.stat().st_mode & 0o077 == 0
+def test_no_file_holds_a_given_token(embedded):
+    files = [path for path in embedded.settings["home"].iterdir() if path.is_file()]
+    assert files and not any(TOKEN.encode() in path.read_bytes() for path in files)
+
+
+def test_without_a_given_token_one_is_made_for_the_homes_owner(tmp_path):
+    lab = Deployment(tmp_path, token="")
+    try:
+        lab.start_api()
+        file = lab.settings["home"] / "token"
+        token = file.read_text().strip()
+        assert expect(200, lab.client(token).get("/v1/session"))["admin"]
+        assert file.stat().st_mode & 0o077 == file.parent.stat().st_mode & 0o077 == 0
+        assert token not in lab.log
+    finally:
+        lab.__exit__()

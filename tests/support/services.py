@@ -9,9 +9,10 @@ import time
 import uuid
 from pathlib import Path
 
-import httpx2
 import psycopg
 import redis
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
 
 from tests.support.programs import IS_ROOT, program
 
@@ -39,7 +40,7 @@ def eventually(check, seconds=60, tolerating=()):
 class Server:
     """A process with a folder and a port, which it keeps over restarts."""
 
-    user = None
+    user = process = None
     stop_signal = signal.SIGTERM
 
     def __init__(self):
@@ -49,17 +50,27 @@ class Server:
             shutil.chown(self.folder, self.user)
 
     def __enter__(self):
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_):
-        self.stop()
+        if self.process:
+            self.stop()
         shutil.rmtree(self.folder)
 
-    def spawn(self, *command):
+    def spawn(self, *command, env=None):
         with (self.folder / "log").open("a") as log:
             return subprocess.Popen(
-                list(map(str, command)), cwd=self.folder, stdout=log, stderr=log, user=self.user
+                list(map(str, command)),
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                user=self.user,
+                env=env,
             )
 
     def stop(self, how=None):
@@ -147,13 +158,9 @@ class Bucket(Server):
             "-master.volumeSizeLimitMB=64",
             "-master.raftHashicorp",
         ]
-        self.process = self.spawn(program("weed"), "server", *options)
-        address = self.endpoint
-
-        def takes_objects():
-            httpx2.put(f"{address}/lab", trust_env=False)
-            return httpx2.put(
-                f"{address}/lab/probe", content=b"1" * 5000, trust_env=False
-            ).is_success
-
-        eventually(takes_objects, 120, tolerating=httpx2.TransportError)
+        self.process = self.spawn(program("weed"), "server", *options, env=self.environment)
+        # It makes a bucket at its first write.
+        config = dict(self.environment)
+        plain_http = {"allow_http": config.pop("AWS_ALLOW_HTTP")}
+        bucket = S3Store.from_url(self.url, config=config, client_options=plain_http)
+        eventually(lambda: bucket.put("probe", b"1" * 5000), 120, tolerating=BaseError)

@@ -27,7 +27,7 @@ class App(FastAPI):
         )
         for routes in (datasets, analyses, jobs, results, session):
             self.include_router(
-                routes.router, responses=problems.documented(401, 403, 413, 422, 503)
+                routes.router, responses=problems.documented(400, 401, 403, 413, 422, 503)
             )
         self.include_router(health.router)
         page.install(self)

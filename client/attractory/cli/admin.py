@@ -109,8 +109,14 @@ def backup(folder: Path) -> None:
 def restore(folder: Path) -> None:
     """Load a backup into a new home, or into an empty database and its storage."""
     from attractory.cli import wiring
+    from attractory.client.home import Home
     from attractory.migrations import schema
+    from attractory.store import users
 
     with wiring.plain_errors():
-        schema.restore(wiring.new_store(), folder)
+        schema.restore(store := wiring.new_store(), folder)
+        wiring.ensure_first_user(store)
+        # The backup has only hashes, and the local command line needs a token in a new home.
+        if not store.settings.token and not (home := Home(store.settings.home)).token():
+            home.keep_token(users.add_token(store, users.FIRST_USER))
     click.echo(f"Restored {folder}. Tokens work as before.")

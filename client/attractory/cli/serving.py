@@ -15,6 +15,7 @@ import click
 @click.option("--demo", is_flag=True, help="Load two synthetic flows and analyse them.")
 def serve(host: str, port: int, demo: bool) -> None:
     """Serve the API and the web page; without a broker, run the jobs too."""
+    from attractory.api.server import Server
     from attractory.cli import wiring
     from attractory.cli.demo import load_demo
     from attractory.cli.logs import configure_logs
@@ -28,7 +29,7 @@ def serve(host: str, port: int, demo: bool) -> None:
         wiring.ensure_first_user(store)
         home = Home(store.settings.home)
         with wiring.running_service(store) as service:
-            server = wiring.Server(service, host, port)
+            server = Server(service, host, port)
             # Only a person at a terminal sees the token: other output may end up in a log.
             if (token := home.token()) and sys.stdout.isatty():
                 click.echo(f"Open {server.address}/#token={token}")
@@ -53,14 +54,14 @@ def worker(concurrency: int | None, check: bool) -> None:
 
     configure_logs()
     with wiring.plain_errors():
-        if not wiring.new_store().settings.broker_url:
+        settings = wiring.read_settings(workers=concurrency)
+        if not settings.broker_url:
             raise click.ClickException(
                 "A worker needs ATTRACTORY_BROKER_URL and the server's ATTRACTORY_DATABASE_URL; "
                 "without a broker, attractory serve runs the jobs itself."
             )
-        store = wiring.open_store(workers=concurrency)
         if check:
-            with store.database.connection() as connection:
+            with wiring.new_store().database.connection() as connection:
                 sys.exit(0 if presence.count(connection, f"{socket.gethostname()}:") else 1)
-    store.database.engine.dispose()  # the pool's processes must not share its connections
-    work(store.settings)
+    wiring.prepare_apart()
+    work(settings)

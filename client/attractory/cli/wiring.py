@@ -1,13 +1,13 @@
 """Puts the store, the workers and the API together."""
 
-import socket
+import multiprocessing
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
-import uvicorn
 from pydantic import ValidationError
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -44,26 +44,42 @@ def plain_errors() -> Iterator[None]:
         raise click.ClickException(str(error)) from None
 
 
-def new_store(**settings: Any) -> Store:
+def read_settings(**overrides: Any) -> Settings:
+    given = {name: value for name, value in overrides.items() if value is not None}
+    return Settings(home=Home.default().folder, **given)
+
+
+def new_store() -> Store:
     """The store that the environment names, without touching its database."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    return Store.from_settings(Settings(home=Home.default().folder, **given))
+    return Store.from_settings(read_settings())
 
 
-def open_store(**settings: Any) -> Store:
-    store = new_store(**settings)
-    schema.prepare(store)
+def open_store() -> Store:
+    schema.prepare(store := new_store())
     return store
+
+
+def prepare_apart() -> None:
+    """Prepare the store in another process: once this one has used S3, its forks would hang."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as apart:
+        apart.submit(_prepare).result()
+
+
+def _prepare() -> None:
+    with plain_errors():
+        open_store()
 
 
 def ensure_first_user(store: Store) -> None:
     with store.database.transaction() as transaction:
         if users.has_users(transaction):
             return
-        given = store.settings.token
-        secret = given.get_secret_value() if given else users.new_secret()
+        home = Home(store.settings.home)
+        if given := store.settings.token:
+            secret = given.get_secret_value()
+        else:
+            home.keep_token(secret := home.token() or users.new_secret())
         users.add_first_user(transaction, secret)
-        Home(store.settings.home).keep_token(secret)
 
 
 @contextmanager
@@ -82,43 +98,6 @@ def running_service(store: Store, warm: bool = True) -> Iterator[Service]:
             yield Service(store, errands, stack.enter_context(local_workers(store, warm)))
 
 
-class Server(uvicorn.Server):
-    """Listens from the moment it is made, so its address can be used at once."""
-
-    def __init__(self, service: Service, host: str, port: int) -> None:
-        # Imported late, so that the children start up meanwhile.
-        from attractory.api.app import create_app
-
-        self._app = create_app(service)
-        config = uvicorn.Config(
-            self._app,
-            log_config=None,
-            access_log=False,
-            lifespan="off",
-            ws="none",
-            timeout_graceful_shutdown=5,
-            timeout_keep_alive=75,
-        )
-        super().__init__(config)
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        try:
-            self._socket = socket.create_server((host, port), family=family, backlog=2048)
-        except OSError as error:
-            raise SetupError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        near = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        self.address = (
-            f"http://{f'[{near}]' if ':' in near else near}:{self._socket.getsockname()[1]}"
-        )
-
-    def listen(self) -> None:
-        self.run([self._socket])
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._app.state.waiting.release_all()
-        await super().shutdown(sockets)
-
-
 @contextmanager
 def private_server() -> Iterator[str]:
     """The local home, served on a free loopback port for the length of one command."""
@@ -127,7 +106,10 @@ def private_server() -> Iterator[str]:
         with plain_errors():
             store = open_store()
             ensure_first_user(store)
-            server = Server(stack.enter_context(running_service(store, warm=False)), "127.0.0.1", 0)
+            service = stack.enter_context(running_service(store, warm=False))
+            from attractory.api.server import Server  # late, so that the children start meanwhile
+
+            server = Server(service, "127.0.0.1", 0)
         threading.Thread(target=server.listen, daemon=True).start()
         try:
             yield server.address

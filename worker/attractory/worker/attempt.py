@@ -48,8 +48,9 @@ class Attempt:
         except StoppedError:
             lifecycle.release(store, job)
             return "stopped"
-        except (KilledError, ConnectionError) as error:
-            self._patiently(lifecycle.interrupt, store, job, str(error))
+        except (KilledError, ConnectionError, OperationalError) as error:
+            cause = str(error) if isinstance(error, KilledError) else "a service stayed down"
+            self._patiently(lifecycle.interrupt, store, job, cause)
             return "interrupted"
         except Exception as error:
             code, message = self._explained(error)

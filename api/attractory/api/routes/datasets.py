@@ -1,33 +1,23 @@
 """Uploading, finding and deleting datasets."""
 
-import asyncio
-import hashlib
-from collections.abc import AsyncGenerator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing
-from pathlib import Path
 from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 from pydantic import Field, StringConstraints, field_validator
-from python_multipart.exceptions import FormParserError
-from starlette.datastructures import UploadFile
 
 from attractory.api.problems import documented
+from attractory.api.receiving import receive_file
 from attractory.api.schemas import Deleted
 from attractory.api.service import Caller, Lab
-from attractory.core.errors import InputError
 from attractory.formats.dataset import Attribute
 from attractory.formats.options import Name, ReadOptions
 from attractory.store import datasets, removal
 from attractory.store.datasets import ORIGINAL_FILE, Dataset, Upload
 from attractory.store.search import Page, Search
-from attractory.store.users import User
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
 
-CHUNK_BYTES = 2**21
 FILE = {"type": "string", "format": "binary"}
 UPLOAD_BODY = {
     "required": True,
@@ -66,15 +56,12 @@ async def upload_dataset(
     request: Request, given: Annotated[UploadOptions, Query()], lab: Lab, user: Caller
 ) -> Dataset:
     """Send the file as the raw body, or as the multipart field `file`."""
-    user.must_have_room(int(request.headers.get("content-length", 0)))
     options = ReadOptions(**given.model_dump(exclude={"name", "attribute"}))
     attributes = [Attribute(*map(str.strip, text.split("=", 1))) for text in given.attribute]
 
     with lab.store.storage.scratch() as scratch:
         (folder := scratch / "received").mkdir()
-        file_name, chunks = await _body(request)
-        async with aclosing(chunks):
-            sha256 = await _receive(chunks, folder / ORIGINAL_FILE, user)
+        sha256, file_name = await receive_file(request, folder / ORIGINAL_FILE, user)
         upload = Upload(folder, sha256, given.name or file_name or "upload", options, attributes)
         dataset = await to_thread.run_sync(
             datasets.add_dataset, lab.store, user.name, upload, lab.read_upload, limiter=lab.readers
@@ -102,49 +89,3 @@ def delete_dataset(
     removal.delete_dataset(lab.store, user, id, force=force)
     request.state.dataset = id
     return Deleted(id=id, deleted=True)
-
-
-async def _body(request: Request) -> tuple[str, AsyncGenerator[bytes]]:
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        return "", request.stream()
-    try:
-        form = await request.form(max_files=1, max_fields=50)
-    except FormParserError as error:
-        raise InputError("bad_form", f"The multipart body is malformed: {error}") from error
-    if not isinstance(file := form.get("file"), UploadFile) or len(form) > 1:
-        await form.close()
-        raise InputError(
-            "bad_form", "A multipart body has one field, file; put the options in the query."
-        )
-
-    async def chunks() -> AsyncGenerator[bytes]:
-        try:
-            while chunk := await file.read(CHUNK_BYTES):
-                yield chunk
-        finally:
-            await form.close()
-
-    return (file.filename or "")[-300:], chunks()
-
-
-async def _receive(chunks: AsyncGenerator[bytes], path: Path, user: User) -> str:
-    """Write and hash each batch in a thread while the next one arrives."""
-    sha256, batch, size, written = hashlib.sha256(), list[bytes](), 0, 0
-    with path.open("wb") as file, ThreadPoolExecutor(1) as writer:
-
-        def write(pieces: list[bytes]) -> None:
-            data = b"".join(pieces)
-            sha256.update(data)
-            file.write(data)
-
-        pending = writer.submit(write, [])
-        async for chunk in chunks:
-            batch.append(chunk)
-            size += len(chunk)
-            if size - written >= CHUNK_BYTES:
-                user.must_have_room(size)
-                await asyncio.wrap_future(pending)
-                pending, batch, written = writer.submit(write, batch), [], size
-        await asyncio.wrap_future(pending)
-        await asyncio.wrap_future(writer.submit(write, batch))
-    return sha256.hexdigest()
