@@ -190,6 +190,13 @@ def test_findings_on_the_wakes():
     assert not found.warnings
 
 
+def test_many_lone_runs_share_a_sentence():
+    found = mao([circle(1) + 5 * number**2 for number in range(12)])
+    assert found.findings[0].startswith("12 runs stand alone: run 1, run 2,")
+    assert found.findings[1].startswith("run 12 stands alone; nearest is run 11")
+    assert len(found.findings) == 2
+
+
 def test_results_do_not_depend_on_threads(monkeypatch):
     runs, found = cycles(np.random.default_rng(3), (200, 250), 3000, 0.3), []
     for threads in "13":

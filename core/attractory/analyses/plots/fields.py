@@ -56,6 +56,10 @@ def draw_fields(
             _draw_planes(figure, own, values, grid, name, signed)
         else:
             _draw_profiles(own, values, columns, name)
+            if not signed:
+                limits = np.array([axes.get_ylim() for axes in own])
+                for axes in own:
+                    axes.set_ylim(limits.min(), limits.max())
         for axes, title in zip(own, titles, strict=True):
             axes.set_title(title if len(fields) == 1 else f"{title}: {field}")
     used = len(rows) * len(fields)

@@ -1,5 +1,6 @@
 """Figures of a comparison of runs."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,7 +40,8 @@ def draw_distance(figure: Figure, saved: Saved) -> None:
             text = f"{value:.3g}" + "*" * int(same[row, column])
             axes.text(column, row, text, ha="center", va="center", color=colour, size=8)
     else:
-        axes.scatter(*np.nonzero(same), s=500 / count, c="white", marker="*", linewidths=0)
+        rows, columns = np.nonzero(same)
+        axes.scatter(columns, rows, s=500 / count, c="white", marker="*", linewidths=0)
     if same.any():
         axes.set_title("* not distinguishable from the noise floor", loc="right", size=8)
 
@@ -48,13 +50,14 @@ def draw_map(figure: Figure, saved: Saved) -> None:
     maps = [("map", "stress", "MAO"), ("cluster_map", "cluster_stress", "Cluster MAO")]
     maps = maps[: 1 + _has_clusters(saved)]
     names = shortened(saved.values["labels"])
-    figure.set_size_inches(7.0 + 1.5 * _has_clusters(saved), 4.0)
+    zoom = 1.0 if len(names) <= MOST_ANNOTATED else 1.5
+    figure.set_size_inches(zoom * (7.0 + 1.5 * _has_clusters(saved)), zoom * 4.0)
     for axes, (key, stress, title) in zip(
         figure.subplots(1, len(maps), squeeze=False)[0], maps, strict=True
     ):
         points = np.array(saved.values[key])[:, :2]
         for run, point in enumerate(points):
-            axes.scatter(*point, s=55, alpha=0.85, **look(run))
+            axes.scatter(point[0], point[1], s=55, alpha=0.85, **look(run))
         _number_places(axes, points)
         axes.set_aspect("equal", adjustable="datalim")
         axes.margins(0.15)
@@ -69,7 +72,9 @@ def draw_snapshot_map(figure: Figure, saved: Saved) -> None:
     axes = figure.subplots()
     scatter_runs(axes, points[selected], saved.arrays["run"][selected], saved.values["labels"])
     centroids = saved.arrays["centroid_map"][:, :2]
-    axes.scatter(*centroids.T, s=16, c="white", edgecolors="black", linewidths=0.7)
+    axes.scatter(
+        centroids[:, 0], centroids[:, 1], s=16, c="white", edgecolors="black", linewidths=0.7
+    )
     if len(centroids) <= MOST_NUMBERED_CENTROIDS:
         for number, place in enumerate(centroids):
             axes.annotate(str(number), place, (3, 3), textcoords="offset points", size=6.5)
@@ -167,7 +172,7 @@ def _number_places(axes: Axes, points: Floats) -> None:
     while left:
         gaps = np.linalg.norm(points[left] - points[left[0]], axis=1)
         group = [run for run, gap in zip(left, gaps, strict=True) if gap <= 0.05 * np.ptp(points)]
-        text = ", ".join(str(run + 1) for run in group)
+        text = textwrap.fill(", ".join(str(run + 1) for run in group), 12)
         axes.annotate(
             text, points[group[0]], (0, 7), textcoords="offset points", ha="center", size=8
         )

@@ -37,7 +37,8 @@ def scatter_runs(axes: Axes, points: Floats, runs: Ints, labels: Sequence[str]) 
     points, runs = points[shown, :2], runs[shown]
     size = float(np.clip(20_000 / len(points), 2, 25))
     for run in range(len(labels)):
-        axes.scatter(*points[runs == run].T, s=size, alpha=0.6, rasterized=True, **look(run))
+        x, y = points[runs == run].T
+        axes.scatter(x, y, size, alpha=0.6, rasterized=True, **look(run))
     axes.set_aspect("equal", adjustable="datalim")
     legend_of_runs(axes, shortened(labels))
 

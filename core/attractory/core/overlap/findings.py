@@ -15,6 +15,7 @@ FLOORS_APART = 1.3
 SIMILAR_SHARE = 0.1
 SIGNIFICANCE = 0.05
 VISITED = 0.01
+MOST_SENTENCES = 7
 HIGH_FLOOR = 0.5
 POOR_STRESS = 0.2
 
@@ -38,7 +39,11 @@ def overlap_findings(
             f"{_joined(labels, members)} {verdict}: MAO {_span(distance[pairs])}, or "
             f"{_span(100 * distance[pairs] / scale, 2)}% of the reference scale."
         )
-    for run in np.flatnonzero(~(same | similar).any(axis=1)).tolist():
+    alone = np.flatnonzero(~(same | similar).any(axis=1))
+    if len(alone) > MOST_SENTENCES:
+        yield f"{len(alone)} runs stand alone: {_joined(labels, alone)}."
+        alone = np.array([apart.min(axis=1).argmax()])
+    for run in alone.tolist():
         nearest = int(apart[run].argmin())
         gap = f"MAO {apart[run, nearest]:.3g}"
         if scale:
@@ -70,10 +75,11 @@ def attribute_findings(correlations: Sequence[Correlation]) -> Iterator[str]:
 def cluster_findings(labels: Sequence[str], probabilities: Floats, error: float) -> Iterator[str]:
     """Which runs share clusters, and how well cluster MAO stands in for MAO."""
     visitors = Counter(tuple(np.flatnonzero(p >= VISITED)) for p in probabilities.T)
+    total = probabilities.shape[1]
     shared = [(runs, count) for runs, count in visitors.most_common() if len(runs) > 1]
-    for runs, count in shared[: len(labels)]:
+    for runs, count in shared[:MOST_SENTENCES]:
         names = _joined(labels, np.array(runs))
-        yield f"{names} share {count} of {probabilities.shape[1]} clusters."
+        yield f"{names} share {count} of the {total} clusters among themselves."
     if not shared:
         yield f"No cluster holds {VISITED:.0%} of each of two runs."
     yield f"Cluster MAO differs from MAO by {error:.1%} over all pairs."
