@@ -56,7 +56,7 @@ def first_harmonic(
         if usable.all():
             coefficients[block] = whole = readings @ solver
         else:
-            left_out += np.count_nonzero(~usable)
+            left_out += int(np.count_nonzero(~usable))
             readings[~usable] = 0
             found, complete = readings @ solver, usable.all(axis=1)
             normal = (usable[~complete] @ outer).reshape(-1, 3, 3)
@@ -69,7 +69,7 @@ def first_harmonic(
         fitted += float(np.vdot(whole[:, 1:] @ spread, whole[:, 1:]))
         total += float(np.vdot(readings, readings))
     wave = coefficients[:, 1] + 1j * coefficients[:, 2]
-    return Harmonic(coefficients[:, 0], wave, fitted, total, 2 / (len(basis) - 1), int(left_out))
+    return Harmonic(coefficients[:, 0], wave, fitted, total, 2 / (len(basis) - 1), left_out)
 
 
 def explained_by(fits: Sequence[Harmonic]) -> tuple[float, float]:

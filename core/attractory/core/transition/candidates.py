@@ -70,7 +70,7 @@ def lone_slow_mode(axes: Floats, timeline: Timeline, lag: int) -> Floats | None:
     (slowest, following), modes = reversible_modes(chain, 2)
     if slowest <= 0.5 or slowest**GAP < following:
         return None
-    return chain.narrowed(boxes).per_row(modes[:, 0], modes[:, 0].mean())
+    return chain.narrowed(boxes).per_row(modes[:, 0], float(modes[:, 0].mean()))
 
 
 def unrounded(axes: Floats, sample: Ints) -> Floats:

@@ -87,7 +87,7 @@ def count_moves(cover: Cover, timeline: Timeline, lag: int) -> Matrix:
     paired = timeline.paired(lag)
     earlier, later = cover.box[: len(paired)], cover.box[lag:]
     paired &= (earlier != MISSING) & (later != MISSING)
-    moves = earlier.astype(np.int32 if size**2 < 2**31 else np.int64)
+    moves: Ints = earlier.astype(np.int32 if size**2 < 2**31 else np.int64)
     moves *= size
     moves += later
     distinct, counts = np.unique(moves if paired.all() else moves[paired], return_counts=True)

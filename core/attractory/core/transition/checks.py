@@ -47,7 +47,7 @@ def time_scales(modes: Spectrum, counts: Matrix, lag_time: float) -> Floats:
     not there, never decays, or is gone at once.
     """
     scales = np.full(TIME_SCALES, np.nan)
-    leaving = counts.sum(axis=1)
+    leaving: Floats = counts.sum(axis=1)
     basis = np.where(modes.multipliers.imag < 0, modes.right.imag, modes.right.real)
     basis = np.column_stack([np.ones(len(basis)), basis])
     fitted = np.linalg.lstsq(basis.T * leaving @ basis, basis.T @ (counts @ basis), rcond=1e-12)[0]
@@ -60,7 +60,7 @@ def time_scales(modes: Spectrum, counts: Matrix, lag_time: float) -> Floats:
 def sets_to_test(box_state: Ints, modes: Spectrum) -> Bools:
     """The states' boxes, or without states the two signs of the slowest mode, as sets × boxes."""
     if not np.ptp(box_state) and len(modes.multipliers):
-        box_state = modes.right[:, 0].real > 0
+        box_state = (modes.right[:, 0].real > 0).astype(int)
     labels = np.unique(box_state)
     return np.asarray(box_state == labels[: len(labels) * (len(labels) > 1), None])
 

@@ -81,7 +81,7 @@ def _counted(seen: Visits, state: int, timeline: Timeline) -> Estimate:
     """Time over exits. Stays cut short by a segment's end add their time, and no exit."""
     own = seen.state == state
     rows, left = seen.rows[own], seen.left[own]
-    exits = np.count_nonzero(left)
+    exits = int(np.count_nonzero(left))
     life = float(rows.sum() * timeline.dt / exits)
     # Blocks of whole visits, with as many exits in each as can be.
     blocks = min(BLOCKS, exits)

@@ -65,7 +65,7 @@ def transition_matrix(
     even = evenly_sampled(rows, timeline)
     more = None if more is None else evenly_sampled(more, timeline).values
     timeline, dt = even.timeline, even.timeline.dt
-    present = np.count_nonzero(timeline.present)
+    present = int(np.count_nonzero(timeline.present))
     axes = as_axes(even.values, timeline)
     white = whitened(axes, timeline)
     if not len(white):

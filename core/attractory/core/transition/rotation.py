@@ -15,6 +15,7 @@ from attractory.core.transition.spectrum import Spectrum
 from attractory.core.transition.states import States, rows_by_box_and_state
 
 VISIBLE = 0.2
+LEAST_SUPPORT = 0.05
 LEAST_TURNS = 2.0
 # Without any rotation, a phase that diffuses has a mean speed of about √(2 decay / rows).
 LEAST_ERRORS = 4.0
@@ -43,7 +44,7 @@ def sampling_noise(chain: Chain, stepwise: Matrix, lag: int) -> float:
     Here g_a is the chance that two moves from box a end in different boxes, and d_a is how many
     moves repeat each other: the mean stay in the box, from the `stepwise` counts, up to the lag.
     """
-    leaving, steps = chain.leaving, stepwise.sum(axis=1)
+    leaving, steps = chain.leaving, np.asarray(stepwise.sum(axis=1))
     alike = (chain.counts.power(2).sum(axis=1) - leaving) / np.maximum(leaving * (leaving - 1), 1)
     stay = np.clip(steps / np.maximum(steps - stepwise.diagonal(), 1), 1, lag)
     return float(2 * np.sqrt((1 - alike) @ stay / leaving.sum()))
@@ -81,6 +82,7 @@ def rotations(
             is_rotation(Mode(mode.real, mode.imag, decay, speed), noise)
             and abs(stepwise - phase) < min(abs(phase) / 2, np.pi / 2)
             and speed * min(rows, support) >= 2 * np.pi * LEAST_TURNS
+            and support > LEAST_SUPPORT * chain.leaving.sum()
             and speed**2 * rows > LEAST_ERRORS**2 * 2 * decay
         ):
             diffusion = _diffusion(abs(once), abs(twice), lag)

@@ -69,7 +69,7 @@ def _both_sides(chain: Chain, count: int) -> tuple[Complexes, Complexes, Complex
         right = np.exp(2j * np.pi * np.outer(place, turns) / length)
         values = np.exp(2j * np.pi * turns / length)
         values[2 * np.abs(turns) == length] = -1
-        return values, right, _stationary(chain.matrix)[:, None] * right.conj()
+        return values, right, np.asarray(_stationary(chain.matrix)[:, None] * right.conj(), complex)
     if (forward := _iterated(chain.matrix, count)) and (
         backward := _iterated(chain.matrix.T.tocsr(), count)
     ):

@@ -22,7 +22,7 @@ class Visits:
     @property
     def complete(self) -> Bools:
         """Whether both the beginning and the end of each visit were seen."""
-        return self.left & np.append(False, self.left[:-1])
+        return np.asarray(self.left & np.append(False, self.left[:-1]))
 
     def exits(self, sets: int) -> Ints:
         return np.bincount(self.state[self.left], minlength=sets)
