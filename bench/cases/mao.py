@@ -9,6 +9,8 @@ import numpy as np
 
 from attractory.core.flows.wakes import wake, wake_grid, wakes
 from attractory.core.overlap.comparison import mao
+from attractory.core.overlap.intake import leftovers, pooled
+from attractory.core.overlap.kmeans import kmeans
 from bench.harness import Comparison, Scale, fastest, run_peer
 from bench.served import Deployment, timed_job
 
@@ -91,12 +93,12 @@ def fields_over_http(folder: Path, scale: Scale) -> Iterator[Comparison]:
         megabytes=whole_megabytes,
         peer_megabytes=peer["megabytes"],
     )
-    without, _ = fastest(partial(mao, runs, weights=weights), 2)
-    seconds, _ = fastest(partial(mao, runs, weights=weights, clusters=CLUSTERS), 1)
+    pool, _ = pooled(list(runs), weights, whole["values"]["labels"], np.zeros)
+    seconds, _ = fastest(partial(kmeans, pool, leftovers(pool), CLUSTERS, RESTARTS, 0, np.zeros), 2)
     yield Comparison(
         "Its clusters alone: ours from the fields, the peer's from POD coefficients",
         "library",
-        seconds - without,
+        seconds,
         "scikit-learn",
         peer["restart_seconds"],
         target=100 if scale == "usual" else 2,

@@ -73,13 +73,18 @@ def restart_on_table(table: Floats, draws: Floats, most_steps: int) -> tuple[flo
     labels = _seeded(table, table[:0], draws)
     sums, sizes = np.zeros((clusters, count)), np.zeros(clusters)
     for k in range(clusters):
-        own = sums[k]
-        for j in range(count):
-            if labels[j] == k:
-                sizes[k] += 1
-                row = table[j]
-                for i in range(count):
-                    own[i] += row[i]
+        own, members = sums[k], np.flatnonzero(labels == k)
+        sizes[k], odd = len(members), len(members) % 4
+        # Four rows at a time keep more of the table on its way from memory.
+        for m in range(odd, len(members), 4):
+            p, q = table[members[m]], table[members[m + 1]]
+            r, s = table[members[m + 2]], table[members[m + 3]]
+            for i in range(count):
+                own[i] += np.float64(p[i]) + q[i] + r[i] + s[i]
+        for j in members[:odd]:
+            row = table[j]
+            for i in range(count):
+                own[i] += row[i]
     scatter, least, best = np.empty(clusters), np.empty(count), labels.copy()
     for _ in range(most_steps):
         scatter[:] = 0
