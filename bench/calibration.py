@@ -79,7 +79,7 @@ def summary(trials: list[tuple[Estimate | None, float]]) -> tuple[float, str]:
     truth = trials[0][1]
     value, low, high = np.array([(e.value, e.low, e.high) for e, _ in trials if e]).T
     coverage = np.count_nonzero((low <= truth) & (truth <= high)) / len(trials)
-    cells = f"{truth:.4g} | {np.median(value):.4g} | {np.median(high - low):.2g}"
+    cells = f"{truth:.4g} | {np.median(value):.4g} | {np.median(high - low):.3g}"
     return coverage, f"{cells} | {len(trials) - len(value)}"
 
 
