@@ -58,9 +58,9 @@ classdef Attractory
             end
             parameters = struct();
             for k = 1:2:numel(varargin)
-                parameters.(char(varargin{k})) = with_ids(varargin{k + 1});
+                parameters.(char(varargin{k})) = varargin{k + 1};
             end
-            body = jsonencode(parameters, 'ConvertInfAndNaN', false);
+            body = as_json(parameters);
             job = lab.send('POST', ['/v1/analyses/' escape(analysis)], {'data-raw', body});
         end
 
@@ -150,32 +150,44 @@ classdef Attractory
     end
 end
 
-function value = with_ids(value)
-    % Datasets, jobs and results become their IDs.
-    if iscell(value)
-        for k = 1:numel(value), value{k} = with_ids(value{k}); end
-    elseif isstruct(value) && ~isscalar(value)
-        value = with_ids(num2cell(value(:)));
-    elseif isfield(value, 'id')
+function value = id_of(value)
+    % A dataset, a job or a result stands for its ID.
+    if isfield(value, 'id')
         value = value.id;
     elseif isfield(value, 'job')
         value = value.job;
-    elseif isstruct(value)
-        value = cell2struct(with_ids(struct2cell(value)), fieldnames(value), 1);
+    end
+end
+
+function text = as_json(value)
+    % Numbers are written here, as jsonencode rounds them and Octave's turns tiny ones into 0.
+    if ~ischar(value) && (iscell(value) || ~isscalar(value))
+        if ~iscell(value), value = num2cell(value); end
+        items = cell(1, numel(value));
+        for k = 1:numel(value), items{k} = as_json(value{k}); end
+        text = ['[' strjoin(items, ',') ']'];
+    elseif isnumeric(value)
+        text = sprintf('%.17g', value);
+    elseif isstruct(id_of(value))
+        items = fieldnames(value)';
+        for k = 1:numel(items), items{k} = ['"' items{k} '":' as_json(value.(items{k}))]; end
+        text = ['{' strjoin(items, ',') '}'];
+    else
+        text = jsonencode(id_of(value));
     end
 end
 
 function route = job_route(job)
-    route = ['/v1/jobs/' escape(with_ids(job))];
+    route = ['/v1/jobs/' escape(id_of(job))];
 end
 
 function text = query(pairs)
     parts = {};
     for k = 1:2:numel(pairs)
-        values = with_ids(pairs{k + 1});
+        values = pairs{k + 1};
         if ~iscell(values), values = {values}; end
         for value = values(:)'
-            item = value{1};
+            item = id_of(value{1});
             if isnumeric(item) || islogical(item), item = num2str(item, 17); end
             parts{end + 1} = [escape(pairs{k}) '=' escape(item)]; %#ok<AGROW>
         end

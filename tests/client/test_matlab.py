@@ -44,7 +44,7 @@ def test_matrices_and_parameters_arrive_exactly(matlab, client):
     np.testing.assert_allclose(data.arrays["values"], wide, atol=1e-15)
     assert (data.dt, data.attributes) == (1 / 3, {"drag": "1", "law": "b"})
     [offset] = client.result(job).provenance["parameters"]["offset"]
-    assert offset == pytest.approx(1.234567890123e-20, rel=1e-12, abs=0)
+    assert offset == 1.234567890123e-20
 
 
 def test_users_text_stays_text(matlab, tmp_path):

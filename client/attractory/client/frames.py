@@ -70,7 +70,7 @@ def _with_index(
         raise InvalidInputError(
             "bad_time",
             "The index holds neither numbers nor dates; convert it, or set time= to the times or "
-            "to none.",
+            "to 'none'.",
         )
     if cells.dtype.kind == "f" or index.name:
         return [(name, cells), *columns], name
