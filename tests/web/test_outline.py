@@ -35,6 +35,15 @@ def test_key_values_have_their_units_and_intervals():
     assert ("Lag", "3") in [row[:2] for row in all_tables(found)[0].rows]
 
 
+def test_a_bound_and_an_unknown_sign_are_not_lost_among_the_key_values():
+    bound = estimate(0.0, 0.0, 4.4e-6, "rad²/s")
+    [table] = key_tables(result("langevin", diffusion=bound, drift_sign_known=False))
+    assert [row[:2] for row in table.rows] == [
+        ("Diffusion", "under 4.4 × 10⁻⁶ rad²/s"),
+        ("Drift sign known", "no"),
+    ]
+
+
 def test_an_empty_list_is_a_value_and_no_table():
     [table] = all_tables(result("transition-matrix", modes=[], lifetimes=[]))
     assert [row[:2] for row in table.rows] == [("Modes", "none"), ("Lifetimes", "none")]

@@ -47,6 +47,12 @@ class Entry:
         return _is_estimate(self._first)
 
     @property
+    def quoted(self) -> bool:
+        if self.path == ("drift_sign_known",):
+            return not self.held  # else the drift's size would pass for its signed value
+        return (self.estimated and len(self.path) <= 2) or bool(self.unit and len(self.path) == 1)
+
+    @property
     def tabular(self) -> bool:
         return isinstance(self._first, dict | list) and not self.estimated
 
@@ -61,7 +67,7 @@ def key_tables(result: dict[str, Any]) -> list[Table]:
         return [_sweep_table(result["values"])]
     entries = list(_entries(result))
     own = [entry for entry in entries if len(entry.path) == 1]
-    quoted = [e for e in entries if (e.estimated and len(e.path) <= 2) or (e.unit and e in own)]
+    quoted = [entry for entry in entries if entry.quoted]
     first = [_table(entry, result, KEY_ROWS) for entry in own if entry.tabular][:1]
     if not quoted and not first:
         quoted = own
@@ -145,14 +151,22 @@ def _table(entry: Entry, result: dict[str, Any], most_rows: int) -> Table:
 
 
 def _sweep_table(values: dict[str, Any]) -> Table:
-    def rank(swept: dict[str, Any]) -> tuple[bool, bool]:
-        return set(swept["low"]) == {None}, len(set(swept["value"]) - {None}) < 2
+    def rank(swept: dict[str, Any]) -> tuple[bool, bool, bool]:
+        """Estimates first, then what changes; the entries of lists last."""
+        constant = len(set(swept["value"]) - {None}) < 2
+        return set(swept["low"]) == {None}, constant, "[" in swept["name"]
 
     def cell(swept: dict[str, Any], point: int) -> str:
-        numbers = {key: swept[key][point] for key in ("value", "low", "high")}
-        return _text(numbers["value"] if numbers["low"] is None else numbers | {"unit": ""})
+        value, low, high = (swept[key][point] for key in ("value", "low", "high"))
+        if values["errors"][point]:
+            return "failed"
+        if low is not None:
+            return _text({"value": value, "low": low, "high": high, "unit": ""})
+        is_count = all(number is None or number % 1 == 0 for number in swept["value"])
+        return _text(int(value) if value and is_count else value)
 
-    shown = sorted(values["quantities"], key=rank)[:MOST_SWEPT]
+    found = [swept for swept in values["quantities"] if swept["name"] != values["headings"][0]]
+    shown = sorted(found, key=rank)[:MOST_SWEPT]
     headings = [label(titled(*swept["name"].split(".")), swept["unit"]) for swept in shown]
     rows = [
         [x if isinstance(x, str) else f"{x:.12g}", *(cell(swept, point) for swept in shown)]
@@ -176,6 +190,9 @@ def _text(held: Any, unit: str = "") -> str:
             "unit": own,
         }:
             return f"{quantity(value, own, 2)}, with no finite interval"
+        case {"value": 0, "low": low, "high": high, "unit": own} if low < high:
+            bound = quantity(high, own, 2)
+            return f"0 ({quantity(low, digits=2)} to {bound})" if low else f"under {bound}"
         case dict():
             return with_interval(Estimate(**held))
         case bool():

@@ -2,6 +2,7 @@
 
 import { isDataset } from "../lib/api.js";
 import { folded, h } from "../lib/dom.js";
+import { instant } from "../lib/format.js";
 import { setup } from "../lib/session.js";
 import { columnsField, sharedColumns } from "./columns.js";
 import { plainField } from "./controls.js";
@@ -26,7 +27,16 @@ export function parametersForm(properties, given = {}) {
     unused = takesOneJob ? setup.selection : [];
     for (const name of setup.selection)
       fields.get(name)?.element.toggleAttribute("hidden", takesOneJob);
-    if (!takesOneJob) fields.get("columns")?.offer(sharedColumns(sources.filter((s) => s.columns)));
+    const datasets = sources.filter((source) => source.columns);
+    if (!takesOneJob) fields.get("columns")?.offer(sharedColumns(datasets));
+    for (const [name, outermost] of [
+      ["start", Math.min],
+      ["stop", Math.max],
+    ]) {
+      const time = outermost(...datasets.map((dataset) => dataset[name]));
+      const hint = datasets.length ? `${instant(time)} ${datasets[0].time_unit}` : "automatic";
+      fields.get(name)?.element.querySelector("input").setAttribute("placeholder", hint);
+    }
   }
 
   function read() {

@@ -15,7 +15,7 @@ const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"];
 const ticked = new Map();
 
 export function datasetsPage(visit) {
-  const next = h("div.sticky");
+  const next = h("div.ticked");
   const offer = () => {
     const clear = h("button.quiet", { onclick: untick }, `Clear ${ticked.size} ticked`);
     const ways = analysesOfDatasets([...ticked.values()]);

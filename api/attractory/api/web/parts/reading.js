@@ -6,7 +6,8 @@ import { COLOURS, draw, plain, plotted } from "../lib/plot.js";
 
 const PANEL_HEIGHT = 58;
 
-export function reading(dataset, signal) {
+/** `actions` go above the preview, where they are seen without scrolling. */
+export function reading(dataset, signal, actions) {
   const { trace, rows } = dataset;
   const sampled = trace.time.length < rows && `${count(trace.time.length)} of ${count(rows)} rows`;
   const some = trace.columns.length < dataset.width && `${trace.columns.length} of the columns`;
@@ -14,6 +15,7 @@ export function reading(dataset, signal) {
   return [
     facts(dataset),
     warnings(dataset.warnings.map(({ message }) => message)),
+    actions,
     plotted(signal, (place) => drawTrace(place, dataset)),
     shown &&
       h("p.note", `The preview shows ${shown}.`, sampled && " Fast oscillations may look slower."),

@@ -63,9 +63,8 @@ export class Upload extends EventTarget {
       error
         ? [problem(error), this.#options(query, "Try again", true)]
         : [
-            reading(this.dataset, shown),
+            reading(this.dataset, shown, analysesOfDataset(this.dataset)),
             this.#options(query, "Read again and replace", false),
-            analysesOfDataset(this.dataset),
           ],
     );
     this.dispatchEvent(new Event("change"));

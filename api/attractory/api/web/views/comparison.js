@@ -13,7 +13,6 @@ import { drawMap, drawMatrix, drawShares, drawSnapshots } from "./runs.js";
 const MOST_LISTED = 30;
 
 export function comparisonView(result, signal) {
-  if (result.values.labels.length < 2) return null;
   return card(
     "Two runs side by side",
     plotted(signal, (place) => build(place, result, signal)),
