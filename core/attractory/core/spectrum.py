@@ -159,7 +159,7 @@ def _peak_near(centre: float, power: Floats, windows: int) -> tuple[float, float
     ]
     flanks = [flank for flank in flanks if flank.size]
     median_over_mean = scipy.special.gammaincinv(windows, 0.5) / windows
-    background = max(np.median(flank) for flank in flanks) / median_over_mean
+    background = float(max(np.median(flank) for flank in flanks) / median_over_mean)
     freedom = windows * (width + 1), windows * sum(flank.size for flank in flanks)
     chance = scipy.special.fdtri(*freedom, 1 - FALSE_ALARM * width / (end - first))
     if not height > max(LEAST_CONTRAST, chance) * background:

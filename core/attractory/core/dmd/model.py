@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from attractory.core import progress
-from attractory.core.arrays import with_fixed_signs
+from attractory.core.arrays import Complexes, with_fixed_signs
 from attractory.core.dmd import choices
 from attractory.core.dmd.fit import fit_map
 from attractory.core.dmd.result import Dmd, Method
@@ -49,7 +49,7 @@ def dmd(
     progress.report(0.0, "Finding the directions that hold the signal")
     signal = signal_of(even.values, even.timeline, center, rank)
     pod, timeline, warnings = signal.pod, signal.timeline, even.warnings + signal.warnings
-    require_pairs(np.count_nonzero(timeline.paired(lag or 1)), 2, lag or 1)
+    require_pairs(int(timeline.paired(lag or 1).sum()), 2, lag or 1)
     if not signal.rank and rank is None:
         return _without_modes(pod, lag or 1, delays or 0, center, method, warnings)
 
@@ -86,9 +86,9 @@ def dmd(
     rest = (fit.modes.mean @ fit.loadings - fit.modes.offset @ terms).real
     listed = terms[:count]
     expanded = pod.expanded(np.vstack([rest, listed.real, listed.imag]))
-    patterns = expanded[1 : len(listed) + 1] + 1j * expanded[len(listed) + 1 :]
+    patterns: Complexes = expanded[1 : len(listed) + 1] + 1j * expanded[len(listed) + 1 :]
     amplitudes = np.linalg.norm(patterns, axis=1)
-    shapes = with_fixed_signs(patterns.T / np.where(amplitudes, amplitudes, 1)).T
+    shapes: Complexes = with_fixed_signs(patterns.T / np.where(amplitudes, amplitudes, 1)).T
     first = fit.modes.at(fit.features(rows_with(fit.timeline)[:1]))[0]
     return Dmd(
         modes=modes[:count],

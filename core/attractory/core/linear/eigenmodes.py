@@ -67,6 +67,7 @@ def eigenmodes(pairs: Moments, *, center: bool = True, instrumented: bool = Fals
     def between(a: slice, b: slice) -> Floats:
         return np.asarray(white.T @ covariance[a, b] @ white)
 
+    onward: Floats
     if instrumented:
         # What the instrument cannot predict is white noise, and gets no mode.
         instrument = whitening(covariance[w, w]).T @ covariance[w]
