@@ -109,7 +109,7 @@ def test_the_cylinder_has_no_states(workbench, public_data, run, frequency):
 
 def test_the_mast_has_no_states_and_no_period(workbench, public_data):
     with netCDF4.Dataset(public_data / "mast/temperature_profile.nc") as file:
-        profile = np.array(file["Tperturb"]).T
+        profile = np.array(file["Tperturb"][:]).T
     logged = public_data / "mast/sonic_toa5.dat"
     sonic = np.loadtxt(logged, delimiter=",", skiprows=4, usecols=range(2, 9))
     for values in (profile, sonic):

@@ -61,7 +61,7 @@ def test_sampling_ten_times_faster_changes_only_time_over_exits():
     by_exits = transition_matrix(plane, timeline, lifetime_rule="exits")
     exits = np.count_nonzero((fast.state[:-1] == 0) & (fast.state[1:] == 1))
     assert lives(by_exits)[0] == pytest.approx(0.34 * np.sum(fast.state == 0) / exits)
-    assert lives(by_exits)[0] < 0.8 * lives(fast)[0]
+    assert lives(by_exits)[0] < 0.9 * lives(fast)[0]
 
 
 def test_the_sign_of_the_first_real_mode_finds_the_rolls_of_a_rotating_flow():

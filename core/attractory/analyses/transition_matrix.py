@@ -92,7 +92,9 @@ def _load(
     embedding = embedding_in(given)
     held = embedding.arrays["embedding"]
     first_two = (FIRST_COORDINATE, FIRST_COORDINATE + 1)[: held.shape[1]]
-    numbers = tuple(parameters.coordinates or embedding.parameters.get("coordinates") or first_two)
+    numbers = tuple(
+        parameters.coordinates or embedding.parameters.get("box_coordinates") or first_two
+    )
     further = held[:, 2:4] if numbers == first_two else None
     return coordinates_of(embedding, numbers), numbers, further
 

@@ -63,8 +63,8 @@ def wild_rows(rows: Floats, timeline: Timeline) -> Bools:
 
 
 def default_boxes(axes: Floats, rows: int) -> int:
-    """√rows / 6 an axis, from 8 to 32. One column of box numbers gets a box for each."""
-    boxes = int(np.clip(round(np.sqrt(rows) / 6), 8, 32))
+    """√rows / 6 an axis, from 8 to 32 (12 for three axes). Box numbers get a box each."""
+    boxes = int(np.clip(round(np.sqrt(rows) / 6), 8, 32 if len(axes) < 3 else 12))
     if len(axes) == 1 and np.array_equal(axes, np.rint(axes)):
         labels = np.ptp(axes) + 1
         if labels <= max(boxes, min(rows / 2, MOST_LABELS)):

@@ -13,6 +13,7 @@ LEAST_EXITS = 4
 POINTS_PER_ROUND = 32
 ROUNDS = 6
 MOST_POINTS = 2**13
+MANY_VISITS, ALIKE = 10, 0.3
 FADED, REVIVED = 0.25, 0.5
 
 
@@ -54,15 +55,20 @@ def correlation_of(tallies: Floats) -> Floats:
 
 def objection(state: Ints, core: Ints, timeline: Timeline, sets: int) -> str:
     """Why these labels are not states that have lifetimes; empty if they are."""
-    exits = visits(core, timeline).exits(sets)
+    seen = visits(core, timeline)
+    exits = seen.exits(sets)
     if exits.min() < LEAST_EXITS:
         return f"one of them is left fewer than {LEAST_EXITS} times"
     pairs = np.count_nonzero(timeline.paired(1))
     indicators = [Indicator(state == n, timeline) for n in range(1 if sets == 2 else sets)]
-    if not all(indicator.correlation(1) > 4 / np.sqrt(pairs) for indicator in indicators):
+    # Sets cut from a noisy matrix seem to persist at the lag that it was counted at, so try two.
+    if not all(each.correlation(lag) > 4 / np.sqrt(pairs) for each in indicators for lag in (1, 2)):
         return "the labels persist no longer than those of shuffled rows"
     if all(_revives(each, pairs / count) for each, count in zip(indicators, exits, strict=False)):
         return "they alternate like clockwork, as the parts of one cycle do"
+    stays = [seen.rows[seen.complete & (seen.state == n)] for n in range(sets)]
+    if any(len(own) >= MANY_VISITS and own.std() < ALIKE * own.mean() for own in stays):
+        return "all visits to one of them last about as long, as passages along an orbit do"
     return ""
 
 

@@ -68,7 +68,8 @@ def rotations(
             continue
         if not (exact_cycle or _explained(vector, moves.boxes.centres, weights) > VISIBLE):
             continue
-        own = _within_minority(vector, moves, states) if mode.imag else moves
+        fades = mode.imag and 2 * mode.decay_rate > mode.angular_frequency
+        own = _within_minority(vector, moves, states) if fades else moves
         phasor = vector if own is moves else _rounded(vector, own.at(lag).sum(axis=1))
         step, once, twice = (_coherence(phasor, own.at(s)) for s in (1, lag, 2 * lag))
         # A lag may hide whole turns, which the same eigenfunction shows from row to row.

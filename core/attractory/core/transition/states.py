@@ -18,9 +18,10 @@ from attractory.core.transition.valley import two_levels, valley
 from attractory.core.transition.visits import BETWEEN
 
 # The shallowest valleys that count, as 95% upper bounds. A ring seen from the side has one of
-# 0.76, and an uneven ring has deeper ones in some directions.
-IN_RADIUS, IN_ONE_COLUMN, IN_A_DIRECTION = 0.85, 0.7, 0.45
+# 0.76, and an unevenly visited ring has far deeper ones in some directions.
+IN_RADIUS, IN_ONE_COLUMN, IN_A_DIRECTION, ACROSS_A_RING = 0.85, 0.7, 0.45, 0.12
 BEYOND_DOUBT = 0.3
+THIN_RING = 1.9
 NO_VALLEY = "the density has no valley between two peaks"
 
 
@@ -127,7 +128,9 @@ def _heights(
         if len(white) > 1:
             slow = candidates.slow_directions(white, timeline, lag)
             yield candidates.radius(white, sample), IN_RADIUS
-            yield from ((direction @ white, IN_A_DIRECTION) for direction in slow)
+            near, far = np.quantile(np.linalg.norm(white[:, sample], axis=0), [0.05, 0.95])
+            across = ACROSS_A_RING if far < THIN_RING * near else IN_A_DIRECTION
+            yield from ((direction @ white, across) for direction in slow)
         else:
             yield white[0], IN_ONE_COLUMN
         if further is not None:
@@ -138,7 +141,7 @@ def _heights(
     for candidate, shallowest in tried():
         if candidate is not None and (height := two_levels(candidate, sample)) is not None:
             depth, at_most = valley(height, timeline)
-            if at_most < BEYOND_DOUBT:
+            if at_most < min(BEYOND_DOUBT, shallowest):
                 yield height
             elif at_most < shallowest:
                 doubtful.append((depth, height))
