@@ -110,7 +110,7 @@ def test_drag_and_lift_give_the_shedding_frequency(workbench, public_data, run, 
     for saved in (bare, chained(workbench, forces, start=5)):
         drift = abs(saved.values["drift"]["value"])
         assert drift == pytest.approx(2 * np.pi * frequency, rel=0.01)
-        assert saved.values["damping"] is None
+        assert saved.values["damping"] is saved.values["radius"]["well"] is None
 
 
 def test_the_settled_wake_turns_at_its_known_rate(workbench, public_data):

@@ -77,8 +77,8 @@ def draw_radius(figure: Figure, saved: Saved) -> None:
     if well := radius["well"]:
         rest, time = well["rest"]["value"], well["relaxation_time"]
         name = f"Well, r₀ = {rest:.3g}, τ = {time['value']:.3g} {time['unit']}"
-        right.plot(level, arrays["radius_well_potential"], label=name)
         low, high = np.nanmin(potential), np.nanmax(potential)
+        right.plot(level, np.ma.masked_greater(arrays["radius_well_potential"], high), label=name)
         right.set_ylim(low - 0.5, high + 0.3 * (high - low))
         right.legend(loc="upper center")
     right.set(xlabel="Radius r", ylabel="Potential −ln p(r)")

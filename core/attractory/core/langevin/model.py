@@ -156,12 +156,13 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
     sign = handedness or (-1 if drifts[0] < 0 else 1)
     drift = estimate(sign * drifts[0] / dt, sign * drifts[1:] / dt, f"rad/{unit}")
     radius = track.even_radius
+    cyclic = fit.bound is not None and (steady is not None or followed.angle_source == "koopman")
     return replace(
         followed,
         drift=drift if handedness else replace(drift, low=max(drift.low, 0.0)),
         **_spreading(fit, dt, unit),
         diffusion_ungated=ungated.diffusion and ungated.diffusion / dt,
-        radius=None if radius is None else radial_motion(radius, track.whole),
+        radius=None if radius is None else radial_motion(radius, track.whole, cyclic=cyclic),
         angle=track.angle if sign == 1 else -track.angle,
         lag_time=moved.lags * dt,
         mean_displacement=sign * moved.mean,

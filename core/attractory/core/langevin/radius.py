@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from attractory.core.arrays import Floats
-from attractory.core.jackknife import positive_estimate, without_each
+from attractory.core.jackknife import half_width, positive_estimate, without_each
 from attractory.core.langevin.displacement import Displacements, displacements
 from attractory.core.langevin.fit import coefficient
 from attractory.core.results import Array, Caveat, Estimate, Value
@@ -47,8 +47,8 @@ class Radius:
     warnings: tuple[Caveat, ...]
 
 
-def radial_motion(radius: Floats, timeline: Timeline) -> Radius | None:
-    """How an evenly sampled radius wanders; None if it is constant."""
+def radial_motion(radius: Floats, timeline: Timeline, *, cyclic: bool) -> Radius | None:
+    """How an evenly sampled radius wanders; None if it is constant. A `cyclic` one has no well."""
     present = radius[timeline.present]
     mean, deviation = present.mean(), present.std()
     if deviation <= STEADY * mean:
@@ -74,6 +74,8 @@ def radial_motion(radius: Floats, timeline: Timeline) -> Radius | None:
             reason = (
                 f"its distribution function is off by {gap:.3f}, over the limit of {LARGEST_GAP}"
             )
+        elif cyclic:
+            reason = "it follows the shape of a limit cycle, and is not driven by noise"
         elif rates is None:
             reason = "the radius's autocovariance does not decay steadily over the record's lags"
         else:
@@ -141,8 +143,8 @@ def _decay_rates(moved: Displacements, variances: Floats) -> Floats | None:
     covariances = variances[:, None] - moved.variances / 2
     early, late = (int((covariances[0] < level * variances[0]).argmax()) for level in LEVELS)
     # An autocovariance that comes back belongs to an oscillation.
-    noise = LEVELS[1] + 3 / np.sqrt(moved.stretches)
-    if not late or (np.abs(covariances[0]) > noise * variances[0])[late:].any():
+    later = (covariances / variances[:, None]).T[late:]
+    if not late or any(abs(each[0]) > LEVELS[1] + half_width(each[1:]) for each in later):
         return None
     early = min(early, late - 1)
     first, last = covariances[:, early], covariances[:, late]
