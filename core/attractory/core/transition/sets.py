@@ -7,12 +7,12 @@ from attractory.core.errors import InputError
 from attractory.core.results import Caveat
 from attractory.core.timeline import MISSING, Timeline
 from attractory.core.transition.boxes import Cover
+from attractory.core.transition.candidates import GAP
 from attractory.core.transition.chain import Chain
 from attractory.core.transition.spectrum import Spectrum, reversible_modes
 from attractory.core.transition.states import States, checked, one_state
 
 CORE = 0.75
-CLEAR_GAP = 3.0
 
 
 def first_real_mode(modes: Spectrum) -> int | None:
@@ -58,7 +58,7 @@ def several_sets(
     membership = np.column_stack([np.ones(len(points)), points]) @ np.linalg.pinv(corners)
     between = membership[np.arange(len(points)), nearest] < CORE
     states = _of_boxes(nearest.astype(np.int8), between, boxes, timeline, sets)
-    if states.objection or len(values) < sets or abs(values[-2]) ** CLEAR_GAP > values[-1]:
+    if states.objection or len(values) < sets or abs(values[-2]) ** GAP > values[-1]:
         return states, ()
     message = (
         f"No gap in the time scales singles out {sets} sets, so they cut up a continuum and their "
