@@ -47,6 +47,7 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(tmp_path, pos
         command += ["--header", f"Authorization: Bearer {TOKEN}", "--checks", CHECKS, "--seed", "0"]
         command += ["--phases", "examples,coverage,fuzzing", "--max-examples", "10", "--no-color"]
         command += ["--exclude-method", "DELETE", "--suppress-health-check", "all"]
+        command += ["--request-timeout", "120"]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         failed = lab.http.get("/v1/jobs", params={"status": "failed", "limit": 1000}).json()
     assert [job for job in failed["items"] if job["error_code"] == "internal_error"] == []
