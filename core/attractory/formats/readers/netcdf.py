@@ -22,7 +22,9 @@ def read_netcdf(source: Source) -> Recording:
     # past the end of a buffer, and it trusts the counts in a garbled header, which SciPy does not.
     memory = None
     if source.start[:4] in (b"CDF\x01", b"CDF\x02"):
-        scipy.io.netcdf_file(source.path, mmap=True).close()
+        with scipy.io.netcdf_file(source.path, mmap=True) as checked:
+            if not checked.variables:
+                raise ValueError("its header lists no variables")
     elif source.start[:3] == b"CDF":
         memory = np.memmap(source.path, mode="r").data
     file = source.closing.enter_context(netCDF4.Dataset(source.path, memory=memory))

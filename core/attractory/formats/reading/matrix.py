@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -119,6 +120,8 @@ class Spool:
         self._blocks: list[Callable[[], np.ndarray]] = []
         self._dtypes: set[np.dtype] = set()
         self._width = 0
+        # Only the block in use stays mapped, so that the others' pages do not stay resident.
+        self._mapped = lru_cache(1)(lambda path: np.asarray(np.load(path, mmap_mode="r")))
 
     @property
     def rows(self) -> int:
@@ -136,8 +139,7 @@ class Spool:
         else:
             path = self._source.new_folder() / "block.npy"
             np.save(path, block)
-            # Mapped anew for each read, so that its pages do not stay resident.
-            self._blocks.append(lambda: np.load(path, mmap_mode="r"))
+            self._blocks.append(lambda: self._mapped(path))
 
     def matrix(self) -> Matrix:
         return Matrix(self.rows, self._width, float_type(*self._dtypes), self._read)
