@@ -44,7 +44,8 @@ def sampling_noise(chain: Chain, stepwise: Matrix, lag: int) -> float:
     Here g_a is the chance that two moves from box a end in different boxes, and d_a is how many
     moves repeat each other: the mean stay in the box, from the `stepwise` counts, up to the lag.
     """
-    leaving, steps = chain.leaving, np.asarray(stepwise.sum(axis=1))
+    leaving = chain.leaving
+    steps: Floats = stepwise.sum(axis=1)
     alike = (chain.counts.power(2).sum(axis=1) - leaving) / np.maximum(leaving * (leaving - 1), 1)
     stay = np.clip(steps / np.maximum(steps - stepwise.diagonal(), 1), 1, lag)
     return float(2 * np.sqrt((1 - alike) @ stay / leaving.sum()))
