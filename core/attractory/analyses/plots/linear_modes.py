@@ -55,7 +55,7 @@ def draw_shapes(figure: Figure, saved: Saved) -> None:
         real, imag = (saved.arrays[f"shapes_{part}"][number] for part in ("real", "imag"))
         travels = np.linalg.norm(imag) > FAINT * np.linalg.norm(real)
         rows += [real, imag] if travels else [real]
-        titles += [f"{title}, real", f"{title}, imaginary"] if travels else [title]
+        titles += [f"{title}, Re", f"{title}, Im"] if travels else [title]
     unit = next(info.unit for info in saved.array_info if info.name == "shapes_real")
     draw_fields(figure, rows, titles, saved.columns, unit=unit)
 
@@ -101,4 +101,4 @@ def _title(saved: Saved, number: int) -> str:
     mode = saved.values["modes"][number]
     if (turn := mode["angular_frequency"]) > abs(mode["decay_rate"]):
         return f"Mode {number + 1} (period {2 * np.pi / turn:.4g} {saved.time_unit})"
-    return f"Mode {number + 1} (decay rate {mode['decay_rate']:.3g}/{saved.time_unit})"
+    return f"Mode {number + 1} (decay {mode['decay_rate']:.3g}/{saved.time_unit})"
