@@ -1,4 +1,4 @@
-"""Measures the drift of three synthetic cells, and plots it against their rotation rate."""
+"""Explores three synthetic cells, and plots their estimates against their rotation rate."""
 
 from attractory.client import Client
 from attractory.core.flows.convection import convection
@@ -13,10 +13,11 @@ runs = [
     )
     for seed, rate in enumerate([0.2, 0.4, 0.6])
 ]
-sweep = lab.run("sweep", analysis="explore", parameters={"rings": 3}, each=runs, against="rotation")
+shared = {"rings": 3, "landmarks": 1_000}
+sweep = lab.run("sweep", analysis="explore", parameters=shared, each=runs, against="rotation")
 
 for rate, values in zip(sweep.values["x"], sweep.values["results"], strict=True):
     drift = values["langevin"]["drift"]
     print(f"{rate} rad/s: drift {drift['low']:.4f} to {drift['high']:.4f} {drift['unit']}")
-sweep.figure().save("drift.png")
-sweep.arrays.save("table", "drift.csv")
+sweep.figure().save("sweep.png")
+sweep.arrays.save("table", "sweep.csv")

@@ -21,6 +21,7 @@ from attractory.client import (
     WaitTimeoutError,
 )
 from attractory.client import client as client_module
+from attractory.client.values import value_sections
 from attractory.store import datasets, jobs
 
 HEAVY = {"fastapi", "starlette", "sqlalchemy", "celery", "numba", "matplotlib", "numpy", "pydantic"}
@@ -53,7 +54,21 @@ def test_a_result_has_values_findings_and_provenance(explored, cell):
     assert explored.findings == explored.values["findings"] != []
     assert explored.provenance["inputs"][0]["sha256"] == cell.sha256
     assert str(explored).startswith("Findings")
-    assert f"{drift['low']:.4g} to {drift['high']:.4g}" in str(explored)
+    assert f"{drift['low']:.3g} to {drift['high']:.3g}" in str(explored)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "shown"),
+    [
+        ((18.86123, 18.85841, 18.86405), ("18.8612 s", "18.8584 to 18.8641")),
+        ((2827.3, 2028.1, 3942.6), ("2,827 s", "2,028 to 3,943")),
+        ((0.0, 0.0, 4.403e-6), ("0 s", "0 to 4.4e-06")),
+        ((5.0, 2.0, None), ("5 s", "2 to –")),
+    ],
+)
+def test_an_estimate_shows_the_digits_that_its_interval_needs(numbers, shown):
+    estimate = dict(zip(("value", "low", "high"), numbers, strict=True), unit="s")
+    assert value_sections({"life": estimate})[0].rows == [("life", *shown)]
 
 
 def test_arrays_are_fetched_only_when_used(client, embedded, explored, monkeypatch):

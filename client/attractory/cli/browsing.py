@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from attractory.cli import session
+
+if TYPE_CHECKING:
+    from attractory.client.display import Section
 
 STATUSES = ("queued", "running", "succeeded", "failed", "cancelled")
 
@@ -39,7 +42,7 @@ def datasets(as_json: bool, **filters: Any) -> None:
 
     with session.connected() as lab:
         found = [dataset.json for dataset in lab.datasets(**filters)]
-    _show_list(as_json, found, datasets_table, filters["limit"])
+    _show_list(as_json, found, datasets_table(found), filters["limit"])
 
 
 @click.command()
@@ -54,12 +57,13 @@ def jobs(as_json: bool, **filters: Any) -> None:
 
     with session.connected() as lab:
         found = [job.json for job in lab.jobs(**filters)]
-    _show_list(as_json, found, jobs_table, filters["limit"])
+    _show_list(as_json, found, jobs_table(found), filters["limit"])
 
 
-def _show_list(as_json: bool, found: list[Any], table: Callable[[Any], Any], limit: int) -> None:
-    if found or as_json:
-        session.show(as_json, found, lambda: [table(found)])
+def _show_list(as_json: bool, found: list[Any], table: Section, limit: int) -> None:
+    from attractory.client.display import as_text
+
+    session.show(as_json, found, as_text([table]))
     if len(found) in (0, limit) and not as_json:
         session.note("There may be more; raise --limit." if found else "Nothing was found.")
 

@@ -20,6 +20,7 @@ def inspect(file: Path, as_json: bool, attributes: Sequence[str], **given: Any) 
     import tempfile
 
     from attractory.analyses.parameters import checked
+    from attractory.client.display import as_text
     from attractory.client.outlines import dataset_outline
     from attractory.client.payloads import name_of, payload_of
     from attractory.formats.ingest import ingest
@@ -45,7 +46,7 @@ def inspect(file: Path, as_json: bool, attributes: Sequence[str], **given: Any) 
         "user": "",
         "created": "",
     }
-    session.show(as_json, dataset, lambda: dataset_outline(dataset))
+    session.show(as_json, dataset, as_text(dataset_outline(dataset)))
 
 
 @click.command(cls=flags.ReadingCommand)
@@ -72,5 +73,4 @@ def upload(
                 session.note(f"  {warning['message']}")
             if not as_json:
                 click.echo(dataset.id)
-    if as_json:
-        session.show(True, stored, list)
+    session.show(as_json, stored, "")

@@ -99,12 +99,15 @@ def _run(
 
         job = lab.submit(analysis, reuse=not no_reuse, **_with_ids(analysis, request, upload))
         if detach:
-            return session.show_record(True, job) if as_json else click.echo(job.id)
+            session.show(as_json, job.json, job.id)
+            return
         session.finish(job)
         result = job.result()
-        for path in out:
-            session.save(result, path)
-        return session.show_record(as_json, result)
+        try:
+            for path in out:
+                session.save(result, path)
+        finally:  # the job's ID is in it, so a file that failed can be fetched later
+            session.show_record(as_json, result)
 
 
 def _fields(analysis: str) -> Mapping[str, Field]:
@@ -159,6 +162,6 @@ def _with_ids(
 
     fields = _fields(analysis)
     found = {n: id_of(request[n], n) for n in fields if fields[n]["accepts"] and n in request}
-    if "parameters" in request:
+    if "parameters" in fields and "parameters" in request:
         found["parameters"] = _with_ids(request["analysis"], request["parameters"], store)
     return request | found

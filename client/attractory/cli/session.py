@@ -4,7 +4,7 @@ import atexit
 import gc
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,6 @@ import click
 
 if TYPE_CHECKING:
     from attractory.client import Client, Dataset, Job, Result
-    from attractory.client.display import Section
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 
@@ -41,14 +40,13 @@ def connected(*, needs_server: str = "") -> Iterator[Client]:
             yield stack.enter_context(Client(address, token))
 
 
-def show(as_json: bool, data: Any, outline: Callable[[], Sequence[Section]]) -> None:
-    from attractory.client.display import as_text
-
-    click.echo(json.dumps(data, indent=2) if as_json else as_text(outline()))
+def show(as_json: bool, data: Any, text: str) -> None:
+    if as_json or text:
+        click.echo(json.dumps(data, indent=2) if as_json else text)
 
 
 def show_record(as_json: bool, record: Dataset | Job | Result) -> None:
-    click.echo(json.dumps(record.json, indent=2) if as_json else str(record))
+    show(as_json, record.json, "" if as_json else str(record))
 
 
 def note(message: str) -> None:

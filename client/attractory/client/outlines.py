@@ -37,7 +37,7 @@ def dataset_outline(dataset: Json) -> list[Section]:
         "weights": "yes" * dataset["has_weights"],
         "attributes": _attributes(dataset),
     }
-    preview = [[number(cell, 6) for cell in row[:PREVIEW_COLUMNS]] for row in dataset["preview"]]
+    preview = [[number(cell) for cell in row[:PREVIEW_COLUMNS]] for row in dataset["preview"]]
     return [
         _facts(dataset["name"], facts),
         Section("First rows", rows=preview, headings=dataset["columns"][:PREVIEW_COLUMNS]),

@@ -39,7 +39,8 @@ class Record:
         return as_text(self._outline())
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.id}>"
+        facts = [repr(self.json[key]) for key in ("analysis", "name", "status") if key in self.json]
+        return f"<{type(self).__name__} {' '.join([self.id, *facts])}>"
 
     def _repr_html_(self) -> str:
         return as_html(self._outline())

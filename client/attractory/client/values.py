@@ -1,5 +1,6 @@
 """A result's values as a few small tables."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ MOST_QUANTITIES = 4
 NOT_FOR_READING = ("findings", "fingerprints")
 
 
-def number(value: float | None, digits: int = 4) -> str:
+def number(value: float | None, digits: int = 6) -> str:
     if value is None:
         return "–"
     is_large = 10**digits <= abs(value) < 1e12
@@ -33,7 +34,8 @@ def value_sections(values: Json) -> list[Section]:
     for path, held in _leaves(values, ()):
         name = " ".join(path).replace("_", " ")
         if _is_estimate(held):
-            estimates.append((name, f"{number(held['value'])} {held['unit']}", _interval(held)))
+            value, interval = _rounded(held)
+            estimates.append((name, f"{value} {held['unit']}", interval))
         elif path[0] in NOT_FOR_READING or ("findings" in values and len(path) > 1):
             continue
         elif path == ("distance",) and len(held) <= MOST_RUNS:
@@ -70,8 +72,13 @@ def _is_list_of(kind: type, held: Any) -> bool:
     return isinstance(held, list) and bool(held) and all(isinstance(item, kind) for item in held)
 
 
-def _interval(estimate: Json) -> str:
-    return f"{number(estimate['low'])} to {number(estimate['high'])}"
+def _rounded(estimate: Json) -> tuple[str, str]:
+    """The value and the interval, with digits enough to tell its ends apart."""
+    value, low, high = estimate["value"], estimate["low"], estimate["high"]
+    digits = 3
+    if value and None not in (low, high) and high > low:
+        digits = max(digits, math.ceil(math.log10(abs(value) / (high - low))) + 2)
+    return number(value, digits), f"{number(low, digits)} to {number(high, digits)}"
 
 
 def _cell(held: Any) -> str:
@@ -80,8 +87,8 @@ def _cell(held: Any) -> str:
             return "yes" if held else "no"
         case str():
             return held
-        case {"value": value, "low": _, "high": _}:
-            return f"{number(value)} ({_interval(held)})"
+        case {"value": _, "low": _, "high": _}:
+            return "{} ({})".format(*_rounded(held))
         case dict():
             return ", ".join(f"{key} {_cell(item)}" for key, item in held.items())
         case [list() as first, *_]:
