@@ -128,6 +128,7 @@ def test_fields_as_a_dict_or_as_xarray(client):
         (FRAME.assign(time=STEPS / 4).set_axis(STEPS * 2.0), {}, 0.25, "s"),
         (FRAME.assign(x=STEPS * 3), {"time": "x"}, 3, "s"),
         (FRAME.assign(u=CLOCK, v=CLOCK[0] + 2 * (CLOCK - CLOCK[0])), {"time": "v"}, 60, "s"),
+        (FRAME.assign(c=1, t=STEPS / 4), {"variable": ["a", "b"]}, 0.25, "s"),
         (FRAME.astype("Float64"), {}, 1, "sample"),
         (pl.DataFrame({"a": A, "Time (min)": STEPS * 2, "b": B}), {}, 2, "min"),
         (pl.DataFrame({"a": A, "b": B, "on": CLOCK.to_numpy("M8[us]")}).lazy(), {}, 30, "s"),

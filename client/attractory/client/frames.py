@@ -84,14 +84,11 @@ def _from_pandas(column: Any) -> np.ndarray:
     if hasattr(column.dtype, "freq"):  # periods, which an index and a column convert differently
         column = column.array.to_timestamp()
     kind = column.dtype.kind
-    cells: np.ndarray
     if kind == "M":
-        cells = column.to_numpy("datetime64[ns]")  # in UTC, so a change of clocks is no gap
-    elif kind in "fiub" and not isinstance(column.dtype, np.dtype):
-        cells = column.to_numpy(float, na_value=np.nan)
-    else:
-        cells = column.to_numpy()
-    return cells
+        return np.asarray(column.to_numpy("datetime64[ns]"))  # in UTC: summer time makes no gap
+    if kind in "fiub" and not isinstance(column.dtype, np.dtype):
+        return np.asarray(column.to_numpy(float, na_value=np.nan))
+    return np.asarray(column)
 
 
 def _from_polars(column: Any) -> np.ndarray:
