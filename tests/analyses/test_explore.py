@@ -149,6 +149,7 @@ def test_oscillators_give_their_period(workbench, name):
     saved = explored(workbench, rows())
     assert saved.values["period"] == pytest.approx(period, rel=0.02)
     assert saved.values["langevin"]["drift"]["value"] == pytest.approx(2 * np.pi / period, rel=0.02)
+    assert saved.values["transition_matrix"]["lifetimes"] == []
     workbench.assert_repeats(saved)
 
 
@@ -203,7 +204,8 @@ def test_a_ring_with_a_thin_stretch_is_not_cut(workbench):
     rows = np.column_stack([np.cos(angle), np.sin(angle)]) + 0.1 * random.standard_normal((1500, 2))
     saved = explored(workbench, rows, Timeline.regular(1500, 3.4, "s"), landmarks=400)
     assert saved.values["coordinates"] == [2, 3]
-    assert saved.values["langevin"]["diffusion"]["value"] == pytest.approx(9.74e-3, rel=0.6)
+    turns = np.sign(saved.arrays["embedding"][:, :2] @ [1, 1j])
+    assert max(abs(np.mean(turns * np.exp(sign * 1j * angle))) for sign in (1, -1)) > 0.9
     workbench.assert_repeats(saved)
 
 
