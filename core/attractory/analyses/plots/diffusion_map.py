@@ -63,7 +63,7 @@ def draw_spectrum(figure: Figure, saved: Saved) -> None:
     panels[0].plot(k[new], values[new], "o", c=COLOURS[0], label="New direction")
     panels[0].plot(k[harmonic], values[harmonic], "o", c=COLOURS[0], mfc="none", label="Harmonic")
     panels[0].set(xlabel="$k$", ylabel=r"$\Lambda_k$", title="Eigenvalues")
-    panels[0].legend()
+    panels[0].legend(loc="lower left")
     if ratios:
         k = FIRST_COORDINATE + np.arange(len(ratios))
         panels[1].plot(k, DISC_RATIOS[: len(k)], "_", c=COLOURS[1], ms=20, mew=2, label="Disc")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MOST_BARS = 32
 MOST_FIELDS = 3
 MOST_CELLS = 200_000
+SQUARISH = 0.7
 AXIS_NAMES = "xyz"
 
 
@@ -37,14 +38,21 @@ def draw_fields(
     columns = columns or Columns(len(rows[0]))
     grid = columns.grid
     fields = grid.fields[:MOST_FIELDS] if grid else ("",)
-    across = len(fields) if len(fields) > 1 else min(len(rows), 2 if len(rows) <= 8 else 3)
-    down = -(-len(rows) * len(fields) // across)
     plane = _plane(grid) if grid else ()
-    height = 1.7
+    aspect = 0.0
     if grid and len(plane) == 2:
         extent = np.ptp(grid.points[:, plane], axis=0)
-        height = 0.3 + 5.6 / across * float(np.clip(extent[1] / extent[0], 0.25, 1.0))
-    figure.set_size_inches(7.0, 0.9 + down * height)
+        aspect = float(np.clip(extent[1] / extent[0], 0.25, 1.0))
+    across, width = min(len(rows), 2 if len(rows) <= 8 else 3), 7.0
+    if len(fields) > 1:
+        across = len(fields)
+    elif aspect > SQUARISH and len(rows) > 4:  # two across would not fit on a page
+        across = min(-(-len(rows) // 2), 4)
+        width = 2.5 * across
+    down = -(-len(rows) * len(fields) // across)
+    heading = 0.3 + 0.15 * max(title.count("\n") for title in titles)
+    height = heading + (0.8 * width / across * aspect if aspect else 1.4)
+    figure.set_size_inches(width, 0.9 + down * height)
     panels = figure.subplots(down, across, squeeze=False).ravel()
     for number, field in enumerate(fields):
         own = panels[number :: len(fields)][: len(rows)]
@@ -146,7 +154,8 @@ def _draw_profiles(panels: Any, values: Floats, columns: Columns, name: str) -> 
             axes.plot(grid.points[order, plane[0]], row[order])
             axes.set_xlabel(label(AXIS_NAMES[plane[0]], grid.unit))
         elif count <= MOST_BARS:
-            axes.bar(np.arange(count), row)
+            axes.bar(np.arange(count), row, width=min(0.8, 0.15 * count))
+            axes.set_xlim(-0.7, count - 0.3)
             names = [columns.name(number) for number in range(count)]
             crowded = count > 4
             axes.set_xticks(range(count), names, rotation=90 * crowded, size=7 if crowded else None)

@@ -82,6 +82,7 @@ def draw_radius(figure: Figure, saved: Saved) -> None:
         right.set_ylim(low - 0.5, high + 0.3 * (high - low))
         right.legend(loc="upper center")
     right.set(xlabel="Radius r", ylabel="Potential −ln p(r)")
+    right.locator_params("x", nbins=4)
 
 
 def _variance(axes: Axes, lag: np.ndarray, variance: np.ndarray, unit: str, name: str) -> None:

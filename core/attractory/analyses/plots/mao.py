@@ -76,8 +76,7 @@ def draw_snapshot_map(figure: Figure, saved: Saved) -> None:
         centroids[:, 0], centroids[:, 1], s=16, c="white", edgecolors="black", linewidths=0.7
     )
     if len(centroids) <= MOST_NUMBERED_CENTROIDS:
-        for number, place in enumerate(centroids):
-            axes.annotate(str(number), place, (3, 3), textcoords="offset points", size=6.5)
+        _number_centroids(axes, centroids)
     axes.set_title(
         f"Snapshots and centroids, {saved.values['snapshot_share_kept']:.0%} of the variance"
     )
@@ -131,7 +130,7 @@ def draw_centroids(figure: Figure, saved: Saved) -> None:
     # Each run's most visited cluster, then each run's second, so that every run is shown.
     favourites = dict.fromkeys(np.argsort(-probabilities, kind="stable").T.ravel().tolist())
     shown = sorted(list(favourites)[:CENTROIDS_SHOWN])
-    titles = [f"Cluster {k}, most in {names[probabilities[:, k].argmax()]}" for k in shown]
+    titles = [f"Cluster {k}\nmost in {names[probabilities[:, k].argmax()]}" for k in shown]
     unit = saved.columns.unit if saved.columns else ""
     centroids = saved.arrays["centroids"][shown]
     draw_fields(figure, centroids, titles, saved.columns, signed=False, unit=unit)
@@ -164,6 +163,16 @@ def _name_axes(axes: Axes, saved: Saved, key: str) -> None:
             best = min(own, key=lambda entry: entry.p_value)
             text += f" (r = {best.correlation:+.2f} with {shortened([best.attribute])[0]})"
         name_axis(text)
+
+
+def _number_centroids(axes: Axes, centroids: Floats) -> None:
+    """A number is left out where it would run into an earlier one."""
+    room = 0.045 * np.ptp(centroids, axis=0).max()
+    numbered: list[Floats] = []
+    for number, place in enumerate(centroids):
+        if all(np.abs(place - other).max() >= room for other in numbered):
+            numbered.append(place)
+            axes.annotate(str(number), tuple(place), (3, 3), textcoords="offset points", size=6.5)
 
 
 def _number_places(axes: Axes, points: Floats) -> None:

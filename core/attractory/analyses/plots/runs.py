@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MARKERS = "osD^vP"
-LONGEST_NAME = 26
+LONGEST_NAME = 30
 MOST_IN_LEGEND = 48
 POINTS_SHOWN = 20_000
 
