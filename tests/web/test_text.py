@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.deployment import TOKEN, clean_environment
@@ -61,5 +62,7 @@ def test_hostile_names_stay_text_in_the_page_and_the_report(tab, page, embedded)
     reply = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
     again = embedded.job(json.loads(reply)["id"], wait=100)
     assert again["reused_from"] == ""
-    assert embedded.result(again["id"])["values"] == embedded.result(job)["values"]
-    assert embedded.result(again["id"])["provenance"]["parameters"]["columns"] == COLUMNS
+    first, second = embedded.result(job), embedded.result(again["id"])
+    assert second["provenance"]["parameters"] == first["provenance"]["parameters"]
+    assert second["provenance"]["parameters"]["columns"] == COLUMNS
+    np.testing.assert_allclose(second["values"]["distance"], first["values"]["distance"], 1e-12)

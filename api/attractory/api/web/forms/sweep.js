@@ -47,10 +47,11 @@ export function sweepForm(properties, given) {
   }
 
   function sharedSoFar() {
+    const first = { seed: given.seed, ...given.parameters };
     try {
-      return { ...given.parameters, ...shared?.read() };
+      return shared?.read() ?? first;
     } catch {
-      return given.parameters ?? {}; // the form was not complete yet
+      return first; // the form was not complete yet
     }
   }
 

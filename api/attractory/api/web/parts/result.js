@@ -8,14 +8,24 @@ import { embeddingView } from "../views/embedding.js";
 import { copyButton } from "./actions.js";
 import { figure, gallery } from "./figures.js";
 
+// The first figures stand beside the findings, as many as there is room for.
+const FINDINGS_TO_A_FIGURE = 8;
 const EXPORTS = { nc: "NetCDF", mat: "MATLAB", npz: "NumPy" };
 
 export async function resultSections(result, signal) {
   const outline = await get(`v1/page/jobs/${result.job}/outline`, { signal });
   const captioned = Object.entries(outline.captions);
   const findings = outline.findings.map((text) => h("li", text));
+  const beside = captioned.splice(
+    0,
+    Math.min(Math.ceil(findings.length / FINDINGS_TO_A_FIGURE), 2),
+  );
   const lead =
-    findings.length > 0 && captioned.length > 0 && figure(result.job, captioned.shift(), signal);
+    beside.length > 0 &&
+    h(
+      "div",
+      beside.map((one) => figure(result.job, one, signal)),
+    );
   return [
     findings.length > 0 && card("Findings", h("div.findings", h("ul", findings), lead)),
     outline.warnings.length > 0 && card("Warnings", warnings(outline.warnings)),
