@@ -180,6 +180,7 @@ def _shown(saved: Saved) -> list[dict[str, Any]]:
     found = [q for q in saved.values["quantities"] if q["name"] != saved.parameters["vary"]]
     estimates = [q for q in found if _has_interval(q["low"])]
     changing = [q for q in found if len(set(q["value"]) - {None}) > 1]
+    changing = [q for q in changing if "[" not in q["name"]] or changing  # lists say little
     return (estimates or changing or found)[:MOST_PANELS]
 
 
@@ -197,8 +198,12 @@ def draw(figure: Figure, saved: Saved) -> None:
         axes.set(xlabel=saved.values["headings"][0], ylabel=label(name, quantity["unit"]))
         if isinstance(x[0], str):
             axes.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick")
-        elif min(x) > 0 and max(x) >= 50 * min(x) and np.median(x) < max(x) / 4:
+        elif _spans_decades(np.array(x)[np.isfinite(value)]):
             axes.set_xscale("log")
+
+
+def _spans_decades(x: Floats) -> bool:
+    return bool(len(x) and x.min() > 0 and x.max() >= 50 * x.min() and np.median(x) < x.max() / 4)
 
 
 def method(saved: Saved) -> str:
