@@ -11,6 +11,8 @@ from attractory.formats.saved import Saved
 type Verdict = Literal["identical", "close", "different"]
 
 TOLERANCE = 1e-6
+# A lone number that is all round-off, such as the residual of an exact fit, is no scale for itself.
+ROUND_OFF = 1e-12
 BLOCK_CELLS = 2**22
 
 
@@ -22,11 +24,11 @@ def verdict(first: Saved, second: Saved) -> Verdict:
     return "identical" if worst == 0 else "close" if worst <= TOLERANCE else "different"
 
 
-def _value_gaps(first: Any, second: Any) -> Iterator[float]:
+def _value_gaps(first: Any, second: Any, has_unit: bool = False) -> Iterator[float]:
     match first, second:
         case dict(), dict():
             for key in first:
-                yield from _value_gaps(first[key], second.get(key))
+                yield from _value_gaps(first[key], second.get(key), "unit" in first)
         case list(), list() if len(first) == len(second):
             if all(isinstance(item, int | float | None) for item in first + second):
                 yield _gap(np.array(first, float), np.array(second, float))
@@ -34,7 +36,9 @@ def _value_gaps(first: Any, second: Any) -> Iterator[float]:
                 for pair in zip(first, second, strict=True):
                     yield from _value_gaps(*pair)
         case int() | float(), int() | float():
-            yield _gap(np.array(first), np.array(second))
+            gap = _gap(np.array(first), np.array(second))
+            is_noise = not has_unit and max(abs(first), abs(second)) < ROUND_OFF
+            yield min(gap, TOLERANCE) if is_noise else gap
         case (str(), str()) | (None, None):
             return
         case _:
