@@ -6,6 +6,7 @@ import pytest
 from attractory.formats.dataset_files import open_dataset
 from attractory.store import bundles, lifecycle, removal, users
 from attractory.store.errors import ConflictError, TooLargeError
+from attractory.store.jobs import JobSearch, list_jobs
 from attractory.store.results import get_result, locate
 
 
@@ -105,3 +106,20 @@ def test_tidying_removes_only_scratch_folders_without_an_owner(desk):
         (orphan := live.with_name("orphan")).mkdir()
         storage.tidy()
         assert (live.exists(), orphan.exists()) == (True, False)
+
+
+def test_a_job_is_reused_only_on_the_very_computation_that_it_read(desk):
+    data = desk.upload()
+    first, computed_again = (desk.submit(input=data) for _ in range(2))
+    desk.submit("ada", "langevin", input=first)
+    for _ in range(3):
+        desk.finish(lifecycle.claim(desk.store, "one"))
+    parents = [desk.submit(input=data), computed_again]
+    children = [desk.job(desk.submit("ada", "langevin", input=parent)) for parent in parents]
+    assert [child.status for child in children] == ["succeeded", "queued"]
+
+
+def test_the_points_of_a_deleted_sweep_are_listed_on_their_own(desk):
+    shared = {"analysis": "dmd", "parameters": {"input": desk.upload()}}
+    delete(desk, desk.submit("ada", "sweep", **shared, vary="lag", over=[1, 2]))
+    assert len(desk.read(list_jobs, JobSearch(sweep="")).items) == 2

@@ -113,3 +113,9 @@ def test_a_large_job_is_left_for_the_worker_that_can_hold_it(desk):
     id = desk.submit(input=data)
     assert lifecycle.claim(small, "small") is None
     assert lifecycle.claim(desk.store, "large").id == id
+
+
+def test_comparisons_of_comparisons_cannot_grow_without_bound(desk):
+    comparison = desk.submit("ada", "mao", inputs=[desk.upload()] * 200)
+    with pytest.raises(InputError, match="over 10,000 datasets"):
+        desk.submit("ada", "mao", inputs=[comparison] * 200)

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,20 +11,30 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import Request
 
 from attractory.core.errors import InputError
+from attractory.store.storage import Storage
 from attractory.store.users import User
 
 BATCH_BYTES = 2**21
 
 
-async def receive_file(request: Request, path: Path, user: User) -> tuple[str, str]:
+async def receive_file(
+    request: Request, path: Path, user: User, storage: Storage
+) -> tuple[str, str]:
     """The file's SHA-256, and its name if a form gave one."""
-    user.must_have_room(int(request.headers.get("content-length", 0)))
+    declared = int(request.headers.get("content-length", 0))
+    user.must_have_room(declared)
+    storage.must_have_room(declared)
+
+    def check_room(received: int) -> None:
+        user.must_have_room(received)
+        storage.must_have_room()
+
     kind, options = parse_options_header(request.headers.get("content-type"))
     if kind.lower() != b"multipart/form-data":
-        return await _write(request.stream(), path, user), ""
+        return await _write(request.stream(), path, check_room), ""
     form = FileField()
     try:
-        sha256 = await _write(form.chunks(request, options.get(b"boundary", b"")), path, user)
+        sha256 = await _write(form.chunks(request, options.get(b"boundary", b"")), path, check_room)
     except FormParserError as error:
         raise InputError("bad_form", f"The multipart body is malformed ({error}).") from error
     return sha256, form.file_name
@@ -73,7 +83,9 @@ class FileField:
             self.file_name = options.get(b"filename", b"").decode(errors="replace")[-300:]
 
 
-async def _write(chunks: AsyncIterator[bytes], path: Path, user: User) -> str:
+async def _write(
+    chunks: AsyncIterator[bytes], path: Path, check_room: Callable[[int], None]
+) -> str:
     """Write and hash each batch in a thread while the next one arrives."""
     sha256, batch, size, written = hashlib.sha256(), list[bytes](), 0, 0
     with path.open("wb") as file, ThreadPoolExecutor(1) as writer:
@@ -88,7 +100,7 @@ async def _write(chunks: AsyncIterator[bytes], path: Path, user: User) -> str:
             batch.append(chunk)
             size += len(chunk)
             if size - written >= BATCH_BYTES:
-                user.must_have_room(size)
+                check_room(size)
                 await asyncio.wrap_future(pending)
                 pending, batch, written = writer.submit(write, batch), [], size
         await asyncio.wrap_future(pending)

@@ -100,8 +100,14 @@ def backup(folder: Path) -> None:
     from attractory.store.backup import back_up
 
     with _store(with_admin=False) as store:
-        rows = back_up(store, folder, FORMAT)
+        manifest = back_up(store, folder, FORMAT)
+    rows = manifest["rows"]
     click.echo(f"Backed up {rows['datasets']:,} datasets and {rows['jobs']:,} jobs to {folder}.")
+    if lost := manifest["lost"]:
+        raise click.ClickException(
+            f"The storage has lost files of {len(lost):,} folder(s), such as {lost[0]}, so the "
+            "backup lacks those; its manifest.json lists them."
+        )
 
 
 @click.command()

@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, MetaData, Table, insert, select, update
 
-from attractory.store.bundles import State
+from attractory.store.bundles import State, intact_folder
 from attractory.store.database import Now
 from attractory.store.errors import SetupError
 from attractory.store.storage import size_of
@@ -25,23 +25,28 @@ HOLD_SECONDS = 6 * 3600
 NOT_KEPT = ("installation", "workers", "alembic_version")
 
 
-def back_up(store: Store, folder: Path, format: str) -> dict[str, int]:
-    """Safe while jobs run. Returns each table's number of rows."""
+def back_up(store: Store, folder: Path, format: str) -> dict[str, Any]:
+    """Safe while jobs run. Returns the manifest, which names any bundle that had `lost` files."""
     if folder.exists() and any(folder.iterdir()):
         raise SetupError(f"{folder} is not empty; back up into a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _keep_files(store, HOLD_SECONDS)
+    lost = []
     try:
         with store.database.snapshot() as snapshot:
             counts = {table.name: _dump(snapshot, table, folder) for table in _kept(metadata)}
         for number, bundle in enumerate(_rows(folder, bundles.name)):
             if number % 100 == 0:
                 _keep_files(store, HOLD_SECONDS)
-            shutil.copytree(store.storage.folder(bundle["key"]), folder / "files" / bundle["key"])
+            if source := intact_folder(store, bundle["key"]):
+                shutil.copytree(source, folder / "files" / bundle["key"])
+            else:
+                lost.append(bundle["key"])
     finally:
         _keep_files(store, 0)
-    (folder / MANIFEST).write_text(json.dumps({"format": format, "rows": counts}, indent=2))
-    return counts
+    manifest = {"format": format, "rows": counts, "lost": lost}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2))
+    return manifest
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -52,10 +57,13 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def restore_files(store: Store, folder: Path) -> None:
+    lost = set(read_manifest(folder)["lost"])
     for bundle in _rows(folder, bundles.name):
+        if bundle["key"] in lost:
+            continue
         source = folder / "files" / bundle["key"]
-        if not source.is_dir() or size_of(source) != bundle["bytes"]:
-            raise SetupError(f"The backup is damaged: {source} is missing or has changed size.")
+        if not source.is_dir() or size_of(source) < bundle["bytes"]:
+            raise SetupError(f"The backup is damaged: {source} is missing or cut short.")
         with store.storage.scratch() as scratch:
             store.storage.remove(bundle["key"])
             store.storage.put(bundle["key"], shutil.copytree(source, scratch / "bundle"))

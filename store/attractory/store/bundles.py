@@ -1,6 +1,7 @@
 """The life of stored files: written, attached to a row, released, and at last removed."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +15,8 @@ from attractory.store.tables import bundles, datasets, installation, results
 
 # A write that has not been attached by then belongs to a process that died.
 WRITE_SECONDS = 24 * 3600
+# The digest of a bundle that has lost files, so that no upload or request matches it again.
+DAMAGED = ""
 
 
 class State(StrEnum):
@@ -34,6 +37,7 @@ class Bundle:
 
 def write(store: Store, kind: str, digest: str, folder: Path) -> Bundle:
     """The row comes first, so that files which never get attached are still found and removed."""
+    store.storage.must_have_room()
     bundle = Bundle(f"{kind}/{digest}-{uuid.uuid4().hex[:12]}", size_of(folder))
     row = {"key": bundle.key, "digest": digest, "bytes": bundle.bytes, "state": State.WRITING}
     with store.database.connection() as connection:
@@ -46,6 +50,18 @@ def find(connection: Connection, digest: str) -> Bundle | None:
     wanted = (bundles.c.digest == digest) & (bundles.c.state == State.ATTACHED)
     row = connection.execute(select(bundles.c.key, bundles.c.bytes).where(wanted)).first()
     return Bundle(*row) if row else None
+
+
+def intact_folder(store: Store, key: str) -> Path | None:
+    """The bundle's files, for reading; None if some are missing or cut short."""
+    with store.database.connection() as connection:
+        written = connection.scalar(select(bundles.c.bytes).where(bundles.c.key == key))
+    with suppress(FileNotFoundError):
+        if written is not None and size_of(folder := store.storage.folder(key)) >= written:
+            return folder
+    with store.database.connection() as connection:
+        connection.execute(update(bundles).where(bundles.c.key == key).values(digest=DAMAGED))
+    return None
 
 
 def attach(transaction: Connection, bundle: Bundle) -> None:

@@ -1,6 +1,7 @@
 """Datasets: keeping an upload, and finding it again."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from attractory.store.bundles import Bundle
 from attractory.store.database import Now, timestamp
 from attractory.store.errors import NotFoundError
 from attractory.store.search import AnyRow, Page, Search, datasets_with, page_of
+from attractory.store.storage import flush
 from attractory.store.store import Store
 from attractory.store.tables import DATASET_PREFIX, attributes, datasets, new_id
 from attractory.store.versions import digest
@@ -56,9 +58,12 @@ def add_dataset(store: Store, owner: str, upload: Upload, read: Reader) -> Datas
     written: dict[str, Bundle] = {}
 
     def kept(kind: str, content: str, fill: Callable[[Path], object]) -> Bundle:
+        if kind in written:
+            return written[kind]
         with store.database.connection() as connection:
-            if bundle := written.get(kind) or bundles.find(connection, content):
-                return bundle
+            stored = bundles.find(connection, content)
+        if stored and bundles.intact_folder(store, stored.key):
+            return stored
         (folder := upload.folder.with_name(kind)).mkdir()
         fill(folder)
         written[kind] = bundles.write(store, kind, content, folder)
@@ -67,7 +72,11 @@ def add_dataset(store: Store, owner: str, upload: Upload, read: Reader) -> Datas
     summary: dict[str, Any] = {}
 
     def parse(folder: Path) -> None:
-        summary.update(read(original_file, upload.name, upload.options, folder))
+        # The disk can take the original while the child reads it.
+        with ThreadPoolExecutor(1) as meanwhile:
+            flushed = meanwhile.submit(flush, original_file)
+            summary.update(read(original_file, upload.name, upload.options, folder))
+        flushed.result()
 
     def link(folder: Path) -> None:
         (folder / ORIGINAL_FILE).hardlink_to(original_file)

@@ -1,6 +1,6 @@
 """Deleting datasets and jobs. With `force`, what rests on them stays, but cannot be rerun."""
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, func, select, update
 
 from attractory.store import bundles, lifecycle
 from attractory.store.datasets import dataset_row
@@ -29,6 +29,8 @@ def delete_job(store: Store, user: User, id: str, *, force: bool) -> None:
         lifecycle.stop(transaction, user, id)
         result = transaction.execute(select(results).where(results.c.job == id)).first()
         transaction.execute(delete(jobs).where(jobs.c.id == id))
+        # A sweep's points stay, and must not be hidden behind a sweep that is gone.
+        transaction.execute(update(jobs).where(jobs.c.sweep == id).values(sweep=""))
         if result:
             bundles.release(transaction, result.bundle)
             charge(transaction, owner, -result.bytes)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from attractory.store.bundles import intact_folder
 from attractory.store.datasets import attributes_of, dataset_row
 from attractory.store.errors import ConflictError, NotFoundError
 from attractory.store.jobs import job_row
@@ -70,17 +71,24 @@ def locate(store: Store, id: str) -> dict[str, Any]:
             # A reused result's files are shared, but its parameters name its own inputs.
             record = row.record | {"parameters": row.provenance["parameters"]}
             key, rest = row.bundle, {"record": record, "part": split_part(id)[1]}
-    return {"folder": str(store.storage.folder(key)), **rest}
+    if not (folder := intact_folder(store, key)):
+        remedy = "upload the file again" if id.startswith(DATASET_PREFIX) else "rerun the job"
+        raise ConflictError(
+            "files_lost", f"The stored files of {id} are missing or cut short; {remedy}."
+        )
+    return {"folder": str(folder), **rest}
 
 
 def finished_points(connection: Connection, sweep: AnyRow) -> list[dict[str, Any]]:
-    """Each point of a sweep, with its job's values or the reason why it has none."""
+    """Each point of a sweep, with its job's values and warnings, or the reason why it has none."""
     query = select(jobs.c.id, jobs.c.error, results.c.record).outerjoin(results)
     found = {row.id: row for row in connection.execute(query.where(jobs.c.sweep == sweep.id))}
     return [
         point
         | {
             "values": row.record["values"] if row and row.record else None,
+            "warnings": row.record["warnings"] if row and row.record else [],
+            "time_unit": row.record["time_unit"] if row and row.record else "",
             "error": row.error if row else "The job was deleted.",
         }
         for point in sweep.points

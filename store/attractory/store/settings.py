@@ -1,19 +1,36 @@
 """Everything that can be set, each as `ATTRACTORY_<NAME>` in the environment."""
 
 import os
+import re
 from pathlib import Path
 
 import psutil
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 GIGABYTE = 10**9
 CORES = os.process_cpu_count() or 1
+# An @ too many would put the end of a password into the host's name, and so into messages.
+FORMS = {
+    "database_url": (
+        r"postgres(ql)?(\+\w+)?://[^@]*@?[^@]*|sqlite:///.+",
+        "it must look like postgresql://user:password@host/name, with any other @ as %40",
+    ),
+    "broker_url": (
+        r"(rediss?|redis\+socket)://[^@]*@?[^@]*",
+        "it must look like redis://:password@host/0, with any other @ as %40",
+    ),
+    "token": (r"[!-~]+", "it must be ASCII without spaces or line ends, to fit in a header"),
+}
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="ATTRACTORY_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+        env_prefix="ATTRACTORY_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        allow_inf_nan=False,
     )
 
     home: Path
@@ -35,6 +52,14 @@ class Settings(BaseSettings):
     quota_gb: PositiveFloat = 1000
     cache_gb: PositiveFloat = 50
     queued_jobs: PositiveInt = Field(10_000, description="Unfinished jobs that one user may have.")
+
+    @field_validator(*FORMS)
+    @classmethod
+    def _check_form(cls, given: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        pattern, advice = FORMS[str(info.field_name)]
+        if given and not re.fullmatch(pattern, given.get_secret_value()):
+            raise ValueError(advice)
+        return given
 
     @property
     def job_threads(self) -> int:

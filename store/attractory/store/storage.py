@@ -1,5 +1,6 @@
 """Where bundles of files are kept: a folder, or an S3 bucket with a local cache."""
 
+import errno
 import os
 import shutil
 import time
@@ -16,6 +17,8 @@ from obstore.store import S3Store
 
 # A bundle that was asked for this recently may be about to be opened.
 CACHE_GRACE_SECONDS = 600
+# Left free, as the database may share the disk, and even a deletion must write to it.
+RESERVE_BYTES = 10**8
 
 
 class Storage(ABC):
@@ -40,6 +43,11 @@ class Storage(ABC):
     def remove(self, key: str) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.root / key)
+
+    def must_have_room(self, added_bytes: int = 0) -> None:
+        disk = shutil.disk_usage(self.root)
+        if disk.free - added_bytes < min(RESERVE_BYTES, disk.total // 10):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -67,9 +75,9 @@ class Storage(ABC):
 class FolderStorage(Storage):
     def put(self, key: str, folder: Path) -> None:
         for path in (*folder.iterdir(), folder):
-            _flush(path)
+            flush(path)
         self._move_in(key, folder)
-        _flush((self.root / key).parent)
+        flush((self.root / key).parent)
 
     def folder(self, key: str) -> Path:
         return (self.root / key).resolve(strict=True)
@@ -153,7 +161,7 @@ def _as_connection_error() -> Iterator[None]:
         raise ConnectionError(f"The bucket did not answer: {str(error).splitlines()[0]}") from error
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

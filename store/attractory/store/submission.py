@@ -1,6 +1,6 @@
 """Accepting jobs. A job is stored, with all that it rests on, before anyone hears of it."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, func, insert, select
@@ -10,16 +10,18 @@ from attractory.analyses.parameters import Parameters, checked
 from attractory.analyses.seam import Analysis, Point
 from attractory.core.errors import InputError
 from attractory.store import presence
+from attractory.store.bundles import DAMAGED
 from attractory.store.database import Now
 from attractory.store.datasets import attributes_of
 from attractory.store.errors import BusyError, ConflictError, NotFoundError
-from attractory.store.inputs import MAIN_INPUTS, Input, joined_name, resolve
+from attractory.store.inputs import MAIN_INPUTS, Input, Resolver, joined_name
 from attractory.store.jobs import Job, get_job, job_row
 from attractory.store.provenance import provenance
+from attractory.store.results import split_part
 from attractory.store.search import AnyRow
 from attractory.store.settings import GIGABYTE
 from attractory.store.store import Store
-from attractory.store.tables import UNFINISHED, Status, jobs, links, new_id, results
+from attractory.store.tables import UNFINISHED, Status, bundles, jobs, links, new_id, results
 from attractory.store.users import user_named
 from attractory.store.versions import digest, versions
 
@@ -41,7 +43,7 @@ def submit(store: Store, request: Submission) -> tuple[Job, list[str]]:
         if earlier := _submitted_before(transaction, request):
             return get_job(transaction, earlier), []
         user_named(store, transaction, request.owner).must_have_room(1)
-        id, _ = _add(transaction, request)
+        id, _ = _add(transaction, request, Resolver(transaction))
         _check_queue(store, transaction, request.owner)
         new = ((jobs.c.id == id) | (jobs.c.sweep == id)) & (jobs.c.status == Status.QUEUED)
         return get_job(transaction, id), list(transaction.scalars(select(jobs.c.id).where(new)))
@@ -80,26 +82,29 @@ def _check_queue(store: Store, transaction: Connection, owner: str) -> None:
         )
 
 
-def _add(transaction: Connection, request: Submission) -> tuple[str, set[str]]:
+def _add(transaction: Connection, request: Submission, resolve: Resolver) -> tuple[str, set[str]]:
     """The new job's ID, and all that it rests on."""
     id, analysis, parameters = new_id("job_"), request.analysis, request.parameters
-    inputs = resolve(transaction, parameters)
+    inputs = resolve(parameters)
     sizes = [size for i in inputs if i.parameter in MAIN_INPUTS for size in i.sizes]
     sources = {source for i in inputs for source in i.sources}
     given = parameters.model_dump(mode="json")
     row: dict[str, Any] = {
         "name": joined_name(inputs),
         "fingerprint": _fingerprint(analysis.name, given, inputs),
-        "sizes": list(map(astuple, sizes)),
+        "sizes": [(size.rows, size.width) for size in sizes],
         "memory": min(int(analysis.memory(parameters, sizes)), 2**62),
         "status": Status.QUEUED,
         "stage": "queued" if all(i.ready for i in inputs) else "waiting for its input",
     }
+    own_inputs = {i.parameter: given[i.parameter] for i in inputs if not analysis.points}
     twin = None
     if analysis.points:
-        row["points"] = _add_points(transaction, request, id, sources)
+        row["points"] = _add_points(transaction, request, id, sources, resolve)
     elif request.reuse and all(i.ready for i in inputs):
         twin = _finished_twin(transaction, row["fingerprint"])
+    if twin and not _rests_on(analysis, twin.provenance["parameters"] | own_inputs, sources):
+        twin = None
     if twin:
         row |= {"status": Status.SUCCEEDED, "progress": 1, "stage": "reused an identical result"}
         row |= {"reused_from": twin.job, "started": Now(), "finished": Now()}
@@ -109,7 +114,7 @@ def _add(transaction: Connection, request: Submission) -> tuple[str, set[str]]:
     if sources:
         transaction.execute(insert(links), [{"job": id, "source": source} for source in sources])
     if twin:
-        _take_over(transaction, id, twin, {i.parameter: given[i.parameter] for i in inputs})
+        _take_over(transaction, id, twin, own_inputs)
     return id, sources
 
 
@@ -150,9 +155,15 @@ def _check_memory(transaction: Connection, needed: int) -> None:
 
 
 def _finished_twin(transaction: Connection, fingerprint: str) -> AnyRow | None:
-    same = select(results).join(jobs).where(jobs.c.fingerprint == fingerprint)
+    intact = select(results).join(jobs).join(bundles).where(bundles.c.digest != DAMAGED)
+    same = intact.where(jobs.c.fingerprint == fingerprint)
     twin = transaction.execute(same.order_by(jobs.c.id).limit(1)).first()
     return twin if twin and twin.provenance["versions"] == versions() else None
+
+
+def _rests_on(analysis: Analysis[Any, Any], recorded: dict[str, Any], sources: set[str]) -> bool:
+    """A run may have chosen an ID, as `mao` takes on the weights of an earlier comparison."""
+    return all(split_part(r.id)[0] in sources for r in analysis.parameters.references_in(recorded))
 
 
 def _take_over(transaction: Connection, id: str, twin: AnyRow, own_inputs: dict[str, Any]) -> None:
@@ -165,7 +176,7 @@ def _take_over(transaction: Connection, id: str, twin: AnyRow, own_inputs: dict[
 
 
 def _add_points(
-    transaction: Connection, sweep: Submission, id: str, sources: set[str]
+    transaction: Connection, sweep: Submission, id: str, sources: set[str], resolve: Resolver
 ) -> list[dict[str, Any]]:
     """Submit each point as an ordinary job. One that is refused is stored as failed."""
     assert sweep.analysis.points
@@ -177,7 +188,7 @@ def _add_points(
         request = replace(sweep, analysis=analysis, idempotency_key=None, rerun_of="", sweep=id)
         try:
             request = replace(request, parameters=checked(analysis.parameters, point.parameters))
-            job, behind = _add(transaction, request)
+            job, behind = _add(transaction, request, resolve)
         except NotFoundError, ConflictError:
             raise
         except InputError as refusal:

@@ -61,7 +61,9 @@ async def upload_dataset(
 
     with lab.store.storage.scratch() as scratch:
         (folder := scratch / "received").mkdir()
-        sha256, file_name = await receive_file(request, folder / ORIGINAL_FILE, user)
+        sha256, file_name = await receive_file(
+            request, folder / ORIGINAL_FILE, user, lab.store.storage
+        )
         upload = Upload(folder, sha256, given.name or file_name or "upload", options, attributes)
         dataset = await to_thread.run_sync(
             datasets.add_dataset, lab.store, user.name, upload, lab.read_upload, limiter=lab.readers
