@@ -83,10 +83,11 @@ class Attempt:
 
     def _gather(self) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         job, compare_with = self._job, ""
+        if job.rerun_of:
+            with suppress(NotFoundError, ConflictError):
+                results.locate(self._store, job.rerun_of)
+                compare_with = job.rerun_of
         with self._store.database.connection() as connection:
-            if job.rerun_of:
-                with suppress(NotFoundError, ConflictError):
-                    compare_with = results.result_row(connection, job.rerun_of).job
             return inputs_of(connection, job), {
                 "analysis": job.analysis,
                 "parameters": job.parameters,

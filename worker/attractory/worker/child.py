@@ -5,9 +5,11 @@ Both ways, a message is one line of JSON. A request is `{task, arguments}`. The 
 """
 
 import errno
+import gc
 import json
 import os
 import queue
+import shutil
 import sys
 import threading
 import time
@@ -19,6 +21,8 @@ from attractory.core.errors import InputError
 from attractory.worker import tasks, warmup
 
 PROGRESS_SECONDS = 0.1
+FULL_BELOW_BYTES = 2**20
+IDLE_SECONDS = 2
 
 
 class Channel:
@@ -35,6 +39,14 @@ class Channel:
         line = json.dumps(message, allow_nan=False)
         with self._sending:
             print(line, file=self._out, flush=True)
+
+    def next_request(self) -> Any:
+        try:
+            return self.inbox.get(timeout=IDLE_SECONDS)
+        except queue.Empty:
+            # Figures hold mapped files in cycles, and a deleted file keeps its space while mapped.
+            gc.collect()
+            return self.inbox.get()
 
     def ask(self, id: str) -> Any:
         self.send(ask=id)
@@ -53,24 +65,27 @@ class Channel:
 
 
 def serve(channel: Channel) -> None:
-    request = channel.inbox.get()
+    request = channel.next_request()
+    folder = request["arguments"]["folder"]
     try:
         with progress.listening(channel.report):
             channel.send(
                 done=tasks.perform_task(request["task"], request["arguments"], channel.ask)
             )
     except Exception as error:
-        channel.send(refused=_refusal(error))
+        channel.send(refused=_refusal(error, folder))
 
 
-def _refusal(error: Exception) -> tuple[str, str]:
+def _refusal(error: Exception, folder: str) -> tuple[str, str]:
     match error:
         case InputError():
             return error.code, str(error)
         case MemoryError():
             return "out_of_memory", "There was not enough memory; select fewer rows or columns."
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return "disk_full", "The server's disk is full; free some space, then try again."
+    # NumPy, polars and HDF5 each report a full disk in a way of their own, without its number.
+    no_space = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    if no_space or shutil.disk_usage(folder).free < FULL_BELOW_BYTES:
+        return "disk_full", "The server's disk is full; free some space, then try again."
     traceback.print_exception(error)
     return "internal_error", f"A fault in attractory stopped it ({error!r:.300}); please report it."
 

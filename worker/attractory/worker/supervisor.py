@@ -68,7 +68,8 @@ class Child:
         except BaseException:
             self._restart()
             raise
-        if self._memory() > IDLE_BYTES:
+        # A library whose write failed may keep the file open, and with it the space.
+        if self._memory() > IDLE_BYTES or "disk_full" in reply.get("refused", ()):
             self._restart()
         if "refused" in reply:
             raise InputError(*reply["refused"])
@@ -164,4 +165,10 @@ def _cause_of_death(status: int) -> Exception:
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     if -status in KILLED_FROM_OUTSIDE:
         return KilledError(f"its process was ended ({how}), perhaps for lack of memory")
+    if -status == signal.SIGBUS:
+        return InputError(
+            "disk_full",
+            f"Its process could not use a mapped file ({how}), most likely because the server's "
+            "disk is full; free some space, then try again.",
+        )
     return InputError("crashed", f"Its process crashed ({how}); nothing else was harmed.")

@@ -1,6 +1,6 @@
 """What a child can be asked to do. Each task imports what it alone needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,11 +8,12 @@ from typing import Any
 
 from attractory.analyses.agreement import verdict
 from attractory.analyses.catalog import analyses, plots_of
-from attractory.analyses.parameters import checked
+from attractory.analyses.parameters import Reference, checked
 from attractory.analyses.perform import perform
 from attractory.analyses.seam import Context, FinishedPoint
 from attractory.core import progress
 from attractory.core.results import Caveat
+from attractory.core.wording import listed
 from attractory.formats.dataset import Attribute, Dataset
 from attractory.formats.dataset_files import open_dataset
 from attractory.formats.fields import as_json
@@ -47,28 +48,58 @@ def analyse(
 ) -> dict[str, Any]:
     declared = analyses()[analysis]
     given = checked(declared.parameters, parameters)
-    context = replace(context, points=[FinishedPoint(**point) for point in points])
+    finished = [FinishedPoint(p["x"], p["job"], p["values"], p["error"]) for p in points]
+    # All is opened before the work, so that a deletion meanwhile cannot waste it.
+    original = context.result(compare_with) if compare_with else None
+    inherited = list(_of_points(points) if points else _of_inputs(given.references(), context))
     with progress.portion(0, 0.97):
-        saved = perform(declared, given, context)
-    inherited = [
-        caveat
-        for reference in given.references() * (not points)
-        for caveat in _inherited(context.open(reference.id))
-    ]
-    saved = replace(saved, warnings=tuple(dict.fromkeys([*saved.warnings, *inherited])))
+        saved = _warned(perform(declared, given, replace(context, points=finished)), inherited)
     progress.report(0.97, "saving")
     views = {"": saved} | {key: saved.part(key) for key in saved.parts}
     return {
         "record": save_result(saved, Path(out)),
         "views": {key: _view(held) for key, held in views.items() if held.analysis in analyses()},
-        "verdict": verdict(context.result(compare_with), saved) if compare_with else "",
+        "verdict": verdict(original, saved) if original else "",
     }
 
 
-def _inherited(source: Dataset | Saved) -> list[Caveat]:
-    """What was doubtful about an input is doubtful about the result too."""
-    origin = source.name if isinstance(source, Dataset) else f"the {source.analysis} input"
-    return [Caveat(caveat.code, f"From {origin}: {caveat.message}") for caveat in source.warnings]
+def _warned(saved: Saved, inherited: list[Caveat]) -> Saved:
+    """What was doubtful about an input is doubtful about the result, and about each part."""
+
+    def extended(own: tuple[Caveat, ...]) -> tuple[Caveat, ...]:
+        return tuple(dict.fromkeys([*own, *inherited]))
+
+    parts = {key: replace(p, warnings=extended(p.warnings)) for key, p in saved.parts.items()}
+    return replace(saved, warnings=extended(saved.warnings), parts=parts)
+
+
+def _of_inputs(references: list[Reference], context: Context) -> Iterator[Caveat]:
+    for reference in references:
+        if isinstance(source := context.open(reference.id), Saved):
+            origin = f"the {source.analysis} {reference.parameter.replace('inputs', 'input')}"
+        else:
+            # The result of one dataset is reused for the same bytes under any name.
+            origin = "the dataset" if reference.parameter == "input" else source.name
+        for caveat in source.warnings:
+            yield Caveat(caveat.code, f"From {origin}: {caveat.message}")
+
+
+def _of_points(points: list[dict[str, Any]]) -> Iterator[Caveat]:
+    """One of each kind, as a sweep may have thousands."""
+    if len(units := sorted({point["time_unit"] for point in points} - {""})) > 1:
+        yield Caveat(
+            "mixed_time_units",
+            f"The points count time in different units ({listed(units)}), so their periods and "
+            "rates cannot be compared; upload the datasets with one unit.",
+        )
+    by_code: dict[str, dict[str, str]] = {}
+    for point in points:
+        for warning in point["warnings"]:
+            by_code.setdefault(warning["code"], {}).setdefault(str(point["x"]), warning["message"])
+    for code, messages in by_code.items():
+        first, *others = messages
+        also = f" (and likewise at {listed(others)})" if others else ""
+        yield Caveat(code, f"From the point at {first}{also}: {messages[first]}")
 
 
 def _view(saved: Saved) -> dict[str, Any]:
