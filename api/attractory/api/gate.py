@@ -1,6 +1,7 @@
 """What every request passes first: its token and size are checked before its body is read."""
 
 import time
+from asyncio import CancelledError
 from urllib.parse import urlsplit
 
 import structlog
@@ -10,7 +11,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from attractory.api.metrics import Metrics
-from attractory.api.problems import as_problem
+from attractory.api.problems import as_problem, problem
 from attractory.store.errors import ForbiddenError, TooLargeError, UnauthorizedError
 from attractory.store.settings import GIGABYTE
 from attractory.store.store import Store
@@ -53,6 +54,11 @@ class Gate:
             if status:
                 raise
             await as_problem(error)(scope, receive, reply)
+        except CancelledError:
+            # Uvicorn ends slow requests this way at shutdown, and would answer with a bare 500.
+            if not status:
+                detail = "The server is shutting down; send the request again once it is back."
+                await problem(503, "shutting_down", detail)(scope, receive, reply)
         return _record(request, status, time.perf_counter() - started)
 
     async def _admit(self, request: Request, receive: Receive, send: Send) -> None:

@@ -48,6 +48,8 @@ class Server(uvicorn.Server):
         except OSError as error:
             raise SetupError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # Else an upload from a machine that was switched off would hold its space for ever.
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         near = LOOPBACK_OF_WILDCARD.get(host, host)
         self.address = (
             f"http://{f'[{near}]' if ':' in near else near}:{self._socket.getsockname()[1]}"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from attractory.analyses.catalog import analyses
 from attractory.analyses.seam import Analysis
 from attractory.api.problems import documented
-from attractory.api.routes.jobs import IdempotencyKey, Wait, accept
+from attractory.api.routes.jobs import Delivery, IdempotencyKey, accept
 from attractory.api.service import Caller, Lab
 from attractory.store.errors import NotFoundError
 from attractory.store.jobs import Job
@@ -19,7 +19,9 @@ from attractory.store.submission import Submission
 
 router = APIRouter(prefix="/v1/analyses", tags=["Analyses"])
 
-Reuse = Annotated[bool, Query(description="Take over the result of an identical job, if any.")]
+
+class ReusingDelivery(Delivery):
+    reuse: bool = Field(True, description="Take over the result of an identical job, if any.")
 
 
 class FigureInfo(BaseModel):
@@ -60,12 +62,11 @@ def _submitter(analysis: Analysis[Any, Any]) -> Callable[..., Awaitable[Job]]:
         request: Request,
         lab: Lab,
         user: Caller,
-        wait: Wait = 0,
-        reuse: Reuse = True,
+        delivery: Annotated[ReusingDelivery, Query()],
         idempotency_key: IdempotencyKey = None,
     ) -> Job:
-        submission = Submission(analysis, parameters, user.name, reuse, idempotency_key)
-        return await accept(request, lab, submission, wait)
+        submission = Submission(analysis, parameters, user.name, delivery.reuse, idempotency_key)
+        return await accept(request, lab, submission, delivery.wait)
 
     return submit
 

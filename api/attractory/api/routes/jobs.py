@@ -4,6 +4,7 @@ from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Header, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
 
 from attractory.api.problems import documented
 from attractory.api.routes.datasets import Force
@@ -19,7 +20,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
 
 Wait = Annotated[
     float,
-    Query(ge=0, le=3600, description="Hold the reply until the job ends, up to these seconds."),
+    Field(ge=0, le=3600, description="Hold the reply until the job ends, up to these seconds."),
 ]
 IdempotencyKey = Annotated[
     str | None,
@@ -27,8 +28,16 @@ IdempotencyKey = Annotated[
 ]
 
 
+class Delivery(BaseModel):
+    """Strict, so that a parameter put in the query instead of the body is not passed over."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    wait: Wait = 0
+
+
 async def accept(request: Request, lab: Service, submission: Submission, wait: float) -> Job:
-    job, queued = await to_thread.run_sync(submit, lab.store, submission)
+    job, queued = await to_thread.run_sync(submit, lab.store, submission, limiter=lab.submitters)
     request.state.job = job.id
     for id in queued:
         lab.announce(id)
@@ -69,12 +78,12 @@ async def rerun_job(
     request: Request,
     lab: Lab,
     user: Caller,
-    wait: Wait = 0,
+    delivery: Annotated[Delivery, Query()],
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Compute it again from its record. The new job's `reproduced` says if the numbers match."""
     submission = await lab.read(rerun_submission, id, user.name, idempotency_key)
-    return await accept(request, lab, submission, wait)
+    return await accept(request, lab, submission, delivery.wait)
 
 
 async def _ended(request: Request, job: Job, wait: float) -> Job:

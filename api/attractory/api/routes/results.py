@@ -54,8 +54,11 @@ class MadeFile(FileResponse):
     cleanup: ExitStack
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Each request makes the file anew, so ranges of two replies might not fit together.
+        self.headers["accept-ranges"] = "none"
+        whole = [header for header in scope["headers"] if header[0] != b"range"]
         with self.cleanup:
-            await super().__call__(scope, receive, send)
+            await super().__call__({**scope, "headers": whole}, receive, send)
 
 
 def _files(*formats: str) -> dict[str, Any]:
