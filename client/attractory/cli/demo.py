@@ -48,7 +48,7 @@ def _load_wakes(service: Service) -> None:
     runs = [
         _upload(
             service,
-            f"synthetic wake, {run.name}",
+            f"synthetic wake {run.name}",
             {"drag": run.drag, "lift": run.lift},
             {"time": run.timeline.time, "u": run.values.reshape(-1, *flow.shape), **grid},
         )
