@@ -22,6 +22,7 @@ from attractory.core.errors import InputError
 from attractory.core.langevin.crosscheck import Evidence
 from attractory.core.langevin.model import langevin
 from attractory.core.langevin.result import Langevin, Method
+from attractory.core.transition.unmixing import further_than
 from attractory.formats.dataset import Dataset
 from attractory.formats.saved import Saved
 
@@ -67,11 +68,18 @@ def run(parameters: LangevinParameters, context: Context) -> Outcome[Langevin]:
     if given.analysis == "ring-fit":
         return _of_ring_fit(parameters, given)
     embedding = embedding_in(given)
-    numbers = parameters.coordinates or (FIRST_COORDINATE, FIRST_COORDINATE + 1)
+    numbers = parameters.coordinates or embedding.parameters.get("coordinates") or ()
+    if len(numbers) != 2:
+        numbers = (FIRST_COORDINATE, FIRST_COORDINATE + 1)
     plane, observed = coordinates_of(embedding, numbers), rows_behind(given, context)
-    evidence = Evidence.of(observed.values, plane.timeline, embedding.arrays["embedding"])
+    held = embedding.arrays["embedding"]
     found = langevin(
-        plane.values, plane.timeline, method=parameters.method, handedness=None, evidence=evidence
+        plane.values,
+        plane.timeline,
+        method=parameters.method,
+        handedness=None,
+        evidence=Evidence.of(observed.values, plane.timeline, held),
+        further=further_than(numbers, held),
     )
     return Outcome(found, {"coordinates": numbers}, plane.timeline, plane.columns)
 

@@ -26,6 +26,7 @@ from attractory.core.transition.settings import (
     Split,
     check_settings,
 )
+from attractory.core.transition.unmixing import further_than
 from attractory.formats.dataset import Dataset
 from attractory.formats.saved import Saved
 
@@ -95,8 +96,7 @@ def _load(
     numbers = tuple(
         parameters.coordinates or embedding.parameters.get("box_coordinates") or first_two
     )
-    further = held[:, 2:4] if numbers == first_two else None
-    return coordinates_of(embedding, numbers), numbers, further
+    return coordinates_of(embedding, numbers), numbers, further_than(numbers, held)
 
 
 def method(saved: Saved) -> str:

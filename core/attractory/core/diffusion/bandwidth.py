@@ -40,7 +40,7 @@ def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> flo
     strides = landmarks.squared[*np.sort([distinct[:-1], distinct[1:]], axis=0)]
     long_stride = np.quantile(strides, LONG_STRIDE, method="lower")
     ceiling = 4 * float(max(np.median(squared[apart > 0]), long_stride))
-    squared[apart <= SAME_PASSAGE * len(distinct)] = np.inf
+    squared[apart <= round(SAME_PASSAGE * len(distinct))] = np.inf
     place = min(NEIGHBOUR, len(distinct) - 1) - 1
     neighbour = float(np.median(np.partition(squared, place, axis=1)[:, place]))
     epsilon = max(neighbour, 1e-8 * ceiling)

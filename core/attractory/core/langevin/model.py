@@ -21,6 +21,8 @@ from attractory.core.langevin.wobble import steadied
 from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.boxes import wild_rows
+from attractory.core.transition.states import further_rows, two_states
+from attractory.core.transition.unmixing import UNMIXED, unmixed
 
 LEAST_ROWS = 20
 LEAST_BLOCKS = 3
@@ -58,13 +60,15 @@ def langevin(
     valid: Bools | None = None,
     states: Ints | None = None,
     evidence: Evidence | None = None,
+    further: ArrayLike | None = None,
 ) -> Langevin:
     """Fit E[Δθ] = ω₀ t and Var[Δθ] = D (t − (1 − e^(−γt)) / γ).
 
     `values` is one column of radians, or the two columns of a plane. `handedness` is −1 if they
     are mirrored, and None if that is unknown, as for an embedding. A column may come with the
     rows in which it is `valid`. A plane may come with `states`, a label for each row, and with
-    `evidence` of the data's rotation; both are found from the plane if left out.
+    `evidence` of the data's rotation; both are found from the plane if left out. An
+    embedding's next coordinates, given as `further`, help where its first two mix two states.
     """
     rows, usable = as_series(values, timeline, least=LEAST_ROWS)
     _check(rows.shape, method, handedness, valid if rows.shape[1] == 1 else states)
@@ -73,7 +77,7 @@ def langevin(
     if rows.shape[1] == 1:
         verdict = Verdict(follow_column(rows[:, 0], usable, valid))
     else:
-        verdict = _from_plane(rows, usable, states, evidence)
+        verdict = _from_plane(rows, usable, states, evidence, further)
         source, handedness = ("koopman", None) if verdict.replaced else ("plane", handedness)
     track = verdict.track
     followed = Langevin(
@@ -111,10 +115,20 @@ def _check(
 
 
 def _from_plane(
-    plane: Floats, timeline: Timeline, states: Ints | None, evidence: Evidence | None
+    plane: Floats,
+    timeline: Timeline,
+    states: Ints | None,
+    evidence: Evidence | None,
+    further: ArrayLike | None,
 ) -> Verdict:
     timeline = timeline.without(wild_rows(plane, timeline))
-    track = follow_plane(plane, timeline, states)
+    ring = None
+    if (more := further_rows(further, timeline)) is not None:
+        states = two_states(plane, timeline, further=more).state if states is None else states
+        ring = unmixed(plane, more, states, timeline)
+    track = follow_plane(plane if ring is None else ring, timeline, states)
+    if ring is not None:
+        track = replace(track, warnings=(*track.warnings, UNMIXED))
     progress.report(0.3, "Checking the angle against the data's rotation")
     return crosschecked(track, evidence or Evidence.of(plane, timeline), timeline)
 

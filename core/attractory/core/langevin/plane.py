@@ -10,6 +10,7 @@ from attractory.core.errors import InputError
 from attractory.core.timeline import Timeline
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.states import two_states
+from attractory.core.transition.unmixing import LEAST_RING, core_and_ring
 
 # A ring thins out towards its centre. A halo lies round a dense core, with no gap between them.
 type Shape = Literal["ring", "halo", "cloud"]
@@ -21,18 +22,21 @@ FLAT = 1e-3
 # The 90% quantile of the radius over its median; a Gaussian cloud has 1.8.
 CROWDED = 2.3
 BEYOND_CORE, CLEAR_OF_CORE = 0.4, 3.0
-LOPSIDED, LEAST_RING = 0.7, 16
 SECTORS, DIRECTIONS = 16, 256
 
 
 @dataclass(frozen=True)
 class Polar:
-    """`valid` rows are far enough out for their angle to mean something."""
+    """`valid` rows are far enough out for their angle to mean something.
+
+    The ring is `nested` if it is one state round the core of another.
+    """
 
     angle: Floats
     radius: Floats
     valid: Bools
     shape: Shape
+    nested: bool
 
 
 def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
@@ -48,16 +52,18 @@ def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
     crowded = most > CROWDED * half
     hollow = inner < HOLLOW * rim and not crowded
     shape: Shape = "ring" if hollow else "cloud"
-    nested = None
-    if crowded:
+    nested = None if hollow or states is None else core_and_ring(sample @ rounding, states[some])
+    if nested:
+        shape = "ring"
+    elif crowded:
         # A core that holds most rows need not be central, so the plain radius may not show it.
         angle, radius = _about(plane, middle, rounding)
         height = radius / _rim(angle, radius, some, 0.97)
-        if nested := _core_and_ring(sample @ rounding, (height[some] > BEYOND_CORE).view(np.int8)):
+        if nested := core_and_ring(sample @ rounding, (height[some] > BEYOND_CORE).view(np.int8)):
             shape = "ring" if two_states(height, timeline).count > 1 else "halo"
     elif not hollow or np.mean(radii < GATE * usual) > SMALL_CORE:
         states = two_states(plane, timeline).state if states is None else states
-        if nested := _core_and_ring(sample @ rounding, states[some]):
+        if nested := core_and_ring(sample @ rounding, states[some]):
             shape = "ring"
     if nested:
         core, ring = nested
@@ -67,27 +73,13 @@ def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
     else:
         angle, radius = _about(plane, centre, rounding)
         gate = np.asarray(GATE * usual)
-    return Polar(angle, radius, (radius > gate) & timeline.present, shape)
+    return Polar(angle, radius, (radius > gate) & timeline.present, shape, nested is not None)
 
 
 def _about(plane: Floats, centre: Floats, rounding: Floats) -> tuple[Floats, Floats]:
     with np.errstate(invalid="ignore"):
         x, y = rounding @ plane.T - (rounding @ centre)[:, None]
     return np.arctan2(y, x), np.sqrt(x * x + y * y)
-
-
-def _core_and_ring(sample: Floats, states: Ints) -> tuple[Bools, Bools] | None:
-    """The rows of the tightest state and of the widest, if that one lies all around it."""
-    groups = [states == state for state in np.unique(states[states >= 0])]
-    if len(groups) < 2:
-        return None
-    middles = [np.median(sample[group], axis=0) for group in groups]
-    sizes = [np.median(np.hypot(*(sample[g] - m).T)) for g, m in zip(groups, middles, strict=True)]
-    core, ring = int(np.argmin(sizes)), int(np.argmax(sizes))
-    x, y = (sample[groups[ring]] - middles[core]).T
-    surrounds = abs(np.exp(1j * np.arctan2(y, x)).mean()) < LOPSIDED
-    nested = surrounds and sizes[core] < GATE * sizes[ring] and len(x) >= LEAST_RING
-    return (groups[core], groups[ring]) if nested else None
 
 
 def _rim(angle: Floats, radius: Floats, rows: Ints, quantile: float) -> Floats:

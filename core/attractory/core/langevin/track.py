@@ -41,6 +41,7 @@ class Track:
     gated: Timeline
     warnings: tuple[Caveat, ...]
     shape: Shape = "ring"
+    nested: bool = False
 
     @cached_property
     def spans(self) -> Ints:
@@ -79,9 +80,16 @@ class Track:
 
     @property
     def travels(self) -> bool:
-        """Whether the angle moves on often; a few wanderings can outline a ring by chance."""
+        """Whether the angle moves on often; a few wanderings can outline a ring by chance.
+
+        Visits to an outer state may be too brief for that, but each can start somewhere new.
+        """
         far = self.moved.variance + self.moved.mean**2 >= NEW_PLACE
-        return self.goes_round and bool((self.moved.stretches[far] >= LEAST_PLACES).any())
+        places = self.moved.stretches[far].max(initial=0)
+        if self.nested:
+            leaps = self.even_angle[self.spans[1:, 0]] - self.even_angle[self.spans[:-1, 1] - 1]
+            places += np.count_nonzero(np.cos(leaps) < np.cos(np.sqrt(NEW_PLACE)))
+        return self.goes_round and bool(places >= LEAST_PLACES)
 
     @property
     def speed(self) -> float:
@@ -101,7 +109,7 @@ def follow_column(column: Floats, timeline: Timeline, valid: Bools | None) -> Tr
 def follow_plane(plane: Floats, timeline: Timeline, states: Ints | None) -> Track:
     ring = polar(plane, timeline, states)
     track = _track(unwrap(ring.angle, timeline), ring.valid, ring.radius, timeline)
-    return replace(track, shape=ring.shape)
+    return replace(track, shape=ring.shape, nested=ring.nested)
 
 
 def _track(angle: Floats, valid: Bools | None, radius: Floats | None, timeline: Timeline) -> Track:

@@ -1,6 +1,8 @@
 """The transition matrix of a record, and all that follows from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +36,7 @@ from attractory.core.transition.states import (
     rows_by_box_and_state,
     split_in_two,
 )
+from attractory.core.transition.unmixing import RING_AXES, UNMIXED, unmixed
 from attractory.core.transition.visits import visits
 
 
@@ -55,15 +58,18 @@ def transition_matrix(
 
     `values` is rows × 1 to 3 coordinates, which may have `names`. With `split="sign"`, the two
     states are the signs of the mode numbered `split_mode`, or else of the first real one.
-    An embedding's `further` coordinates get no boxes, and only help to tell two states apart.
+    An embedding's `further` coordinates help where its first two mix two states.
     """
     rows, timeline = as_series(values, timeline, least=3)
     check_width(rows.shape[1])
     check_settings(boxes, lag, sets, count, split, split_mode, lifetime_rule)
+    again = partial(
+        transition_matrix, boxes=boxes, lag=lag, count=count, lifetime_rule=lifetime_rule
+    )
     wild = wild_rows(rows, timeline)
-    timeline, more = timeline.without(wild), further_rows(further, timeline)
-    even = evenly_sampled(rows, timeline)
-    more = None if more is None else evenly_sampled(more, timeline).values
+    about_wild = caveats.about_wild_rows(int(wild.sum()))
+    given, more = timeline.without(wild), further_rows(further, timeline)
+    even = evenly_sampled(rows, given)
     timeline, dt = even.timeline, even.timeline.dt
     present = int(np.count_nonzero(timeline.present))
     axes = as_axes(even.values, timeline)
@@ -95,7 +101,11 @@ def transition_matrix(
     elif sets > 2:
         states, unclear = several_sets(chain, sets, kept, timeline)
     else:
-        states = split_in_two(axes, white, timeline, natural_lag, more)
+        even_more = None if more is None else evenly_sampled(more, given).values
+        states = split_in_two(axes, white, timeline, natural_lag, even_more)
+        if (ring := unmixed(rows, more, even.aligned(states.state, MISSING), given)) is not None:
+            found = again(ring, given, names=RING_AXES)
+            return replace(found, warnings=(*about_wild, UNMIXED, *found.warnings))
     states, stays = longest_first(states, timeline, lifetime_rule)
     lives = stays.estimates
     seen = visits(states.core, timeline.without(states.state == MISSING))
@@ -152,7 +162,7 @@ def transition_matrix(
         markov_observed=test.observed if test else None,
         markov_half_width=test.half_width if test else None,
         warnings=(
-            *caveats.about_wild_rows(int(wild.sum())),
+            *about_wild,
             *even.warnings,
             *caveats.about_counts(chain, share_kept),
             *aliasing([rotation.mode] if rotation else [], lag, phase),

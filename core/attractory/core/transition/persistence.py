@@ -9,7 +9,7 @@ from attractory.core.correlation import first_lag, longest_lag
 from attractory.core.timeline import Timeline
 from attractory.core.transition.visits import visits
 
-LEAST_EXITS = 4
+LEAST_EXITS, EXITS_WITH_NO_VALLEY = 4, 35
 POINTS_PER_ROUND = 32
 ROUNDS = 6
 MOST_POINTS = 2**13
@@ -53,12 +53,16 @@ def correlation_of(tallies: Floats) -> Floats:
     return np.asarray(np.divide(pairs * both - starts * ends, spread, unknown, where=spread > 0))
 
 
-def objection(state: Ints, core: Ints, timeline: Timeline, sets: int) -> str:
-    """Why these labels are not states that have lifetimes; empty if they are."""
+def objection(state: Ints, core: Ints, timeline: Timeline, sets: int, valley: float = 0.0) -> str:
+    """Why these labels are not states that have lifetimes; empty if they are.
+
+    A random walk that crosses a place a few times leaves a valley there by chance, so the higher
+    the floor of the `valley` between the states, the more exits it takes.
+    """
     seen = visits(core, timeline)
     exits = seen.exits(sets)
-    if exits.min() < LEAST_EXITS:
-        return f"one of them is left fewer than {LEAST_EXITS} times"
+    if exits.min() < (least := max(LEAST_EXITS, round(EXITS_WITH_NO_VALLEY * valley))):
+        return f"one of them is left fewer than {least} times"
     pairs = np.count_nonzero(timeline.paired(1))
     indicators = [Indicator(state == n, timeline) for n in range(1 if sets == 2 else sets)]
     # Sets cut from a noisy matrix seem to persist at the lag that it was counted at, so try two.

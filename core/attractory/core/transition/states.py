@@ -69,23 +69,26 @@ def split_in_two(
 ) -> States:
     """Split at the first valley whose sides have lifetimes, or else by a lone slow mode."""
     reason = ""
-    for height in _heights(axes, white, timeline, lag, further):
-        if not (found := split_at_half(height, timeline)).objection:
+    for height, floor in _heights(axes, white, timeline, lag, further):
+        if not (found := split_at_half(height, timeline, floor)).objection:
             return found
         reason = reason or found.objection
     return one_state(timeline, reason or NO_VALLEY)
 
 
-def split_at_half(height: Floats, timeline: Timeline) -> States:
+def split_at_half(height: Floats, timeline: Timeline, floor: float = 0.0) -> States:
     """States on either side of h = ½, whose cores end at ¼ and ¾."""
-    return checked((height > 0.5).view(np.int8), (height > 0.25) & (height < 0.75), timeline, 2)
+    between = (height > 0.25) & (height < 0.75)
+    return checked((height > 0.5).view(np.int8), between, timeline, 2, floor)
 
 
-def checked(state: Ints, between: Bools, timeline: Timeline, count: int) -> States:
+def checked(
+    state: Ints, between: Bools, timeline: Timeline, count: int, floor: float = 0.0
+) -> States:
     """These labels as states, or one state if they have no lifetimes."""
     state = np.where(timeline.present, state, np.int8(MISSING))
     core = np.where(between & timeline.present, np.int8(BETWEEN), state)
-    reason = objection(state, core, timeline, count)
+    reason = objection(state, core, timeline, count, floor)
     return one_state(timeline, reason) if reason else States(state, core, count)
 
 
@@ -118,8 +121,11 @@ def rows_by_box_and_state(boxes: Cover, states: States) -> Ints:
 
 def _heights(
     axes: Floats, white: Floats, timeline: Timeline, lag: int, further: Floats | None
-) -> Iterator[Floats]:
-    """The candidates that have a valley: any that is beyond doubt at once, then the deepest."""
+) -> Iterator[tuple[Floats, float]]:
+    """The candidates that have a valley, each with the upper bound on its floor.
+
+    Any that is beyond doubt comes at once, and then the deepest.
+    """
     sample = sample_rows(timeline)
     if (smooth := candidates.unrounded(axes, sample)) is not axes:
         white = whitened(smooth, timeline)
@@ -134,18 +140,20 @@ def _heights(
         else:
             yield white[0], IN_ONE_COLUMN
         if further is not None:
-            wider = np.vstack([axes, as_axes(further, timeline)])
-            yield candidates.radius(wider, sample), IN_RADIUS
+            more = as_axes(further, timeline)
+            # The search starts from the first two axes, and the ring may lie in either pair.
+            for wider in ([axes, more], [more, axes]):
+                yield candidates.radius(np.vstack(wider), sample), IN_RADIUS
 
     doubtful = []
     for candidate, shallowest in tried():
         if candidate is not None and (height := two_levels(candidate, sample)) is not None:
             depth, at_most = valley(height, timeline)
             if at_most < min(BEYOND_DOUBT, shallowest):
-                yield height
+                yield height, at_most
             elif at_most < shallowest:
-                doubtful.append((depth, height))
-    yield from (height for _, height in sorted(doubtful, key=lambda entry: entry[0]))
+                doubtful.append((depth, (height, at_most)))
+    yield from (found for _, found in sorted(doubtful, key=lambda entry: entry[0]))
     mode = candidates.lone_slow_mode(axes, timeline, lag)
     if mode is not None and (height := two_levels(mode, sample)) is not None:
-        yield height
+        yield height, 1.0
