@@ -45,7 +45,8 @@ def test_an_arrays_rows_are_time(read, array):
     found = read(npy(array))
     np.testing.assert_array_equal(found.values, array.reshape(len(array), -1))
     assert found.values.dtype == (np.float32 if array.dtype == "f4" else np.float64)
-    assert (found.dt, found.time_unit, found.notes) == (1, "sample", {})
+    assert (found.dt, found.time_unit) == (1, "sample")
+    assert list(found.notes) == ["time_axis_assumed"] * (array.shape == VALUES.T.shape)
 
 
 def test_records_complex_numbers_and_a_time_column(read):

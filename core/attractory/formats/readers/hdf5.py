@@ -1,5 +1,6 @@
 """HDF5, and the check that every format built on it passes first."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +19,8 @@ from attractory.formats.reading.variable import Lazy, Variable, fields_of
 
 def read_hdf5(source: Source) -> Recording:
     file, datasets = open_hdf5(source)
-    variables = [
-        field for path, held in datasets.items() for field in fields_of(as_variable(path, held))
-    ]
+    paths = sorted(datasets, key=_by_number)
+    variables = [field for path in paths for field in fields_of(as_variable(path, datasets[path]))]
     holders = dict.fromkeys([file, *(d.parent for d in datasets.values()), *datasets.values()])
     settings = {v.path: v for holder in holders for v in _settings(holder)}
     variables += [v for path, v in settings.items() if path not in datasets]
@@ -89,6 +89,11 @@ def as_variable(path: str, dataset: h5py.Dataset) -> Variable:
         return np.asarray(np.where(stored == fill, np.nan, stored) * scale + offset)
 
     return replace(variable, dtype=float_type(dataset.dtype), data=Lazy(read))
+
+
+def _by_number(path: str) -> str:
+    """HDF5 lists ch10 before ch2."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)
 
 
 def _settings(holder: h5py.Group | h5py.Dataset) -> list[Variable]:

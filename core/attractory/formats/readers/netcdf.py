@@ -1,6 +1,7 @@
 """NetCDF, classic and 4, with the CF conventions for time, packing and missing values."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 import scipy
 
 from attractory.formats.reading.container import record_variables
+from attractory.formats.reading.limits import MOST_VARIABLES, require_at_most
 from attractory.formats.reading.matrix import float_type
 from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.variable import Lazy, Variable
 
 REFERRING = ("coordinates", "bounds", "grid_mapping", "cell_measures", "ancillary_variables")
+TYPE_BYTES = dict(enumerate((1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8), 1))
 
 
 def read_netcdf(source: Source) -> Recording:
@@ -27,8 +30,48 @@ def read_netcdf(source: Source) -> Recording:
                 raise ValueError("its header lists no variables")
     elif source.start[:3] == b"CDF":
         memory = np.memmap(source.path, mode="r").data
+        _Header(memory).check()
     file = source.closing.enter_context(netCDF4.Dataset(source.path, memory=memory))
     return record_variables(list(_variables(file)), source, "mostly")
+
+
+@dataclass
+class _Header:
+    """A walk through the header of the 64-bit-data variant, which SciPy cannot read."""
+
+    content: memoryview
+    at: int = 12
+
+    def check(self) -> None:
+        for _ in self._named_entries():
+            self._number(8)
+        self._skip_attributes()
+        for _ in self._named_entries():
+            self._skip(8 * self._number(8))
+            self._skip_attributes()
+            self._skip(20)
+
+    def _named_entries(self) -> Iterator[None]:
+        self._skip(4)
+        count = self._number(8)
+        require_at_most(count, MOST_VARIABLES, "entries in its header")
+        for _ in range(count):
+            self._skip(self._number(8))
+            yield
+
+    def _skip_attributes(self) -> None:
+        for _ in self._named_entries():
+            size = TYPE_BYTES[self._number(4)]
+            self._skip(size * self._number(8))
+
+    def _number(self, size: int) -> int:
+        self._skip(size)
+        return int.from_bytes(self.content[self.at - size : self.at])
+
+    def _skip(self, size: int) -> None:
+        self.at += size + -size % 4
+        if self.at > len(self.content):
+            raise EOFError("its header runs past its end")
 
 
 def _variables(group: Any) -> Iterator[Variable]:

@@ -36,6 +36,11 @@ def read_parquet(source: Source) -> Recording:
             schema[name] == pl.String and is_clock(first[0, name] or "")
         ):
             clocks[name] = partial(_clock, scan.select(pl.nth(schema.names().index(name))), source)
+    dates, hours = ([n for n in clocks if schema[n] == kind] for kind in (pl.Date, pl.Time))
+    if dates and hours:
+        day, hour = (pl.nth(schema.names().index(held[0])) for held in (dates, hours))
+        joined = partial(_clock, scan.select(day.dt.combine(hour)), source)
+        clocks[dates[0]] = clocks[hours[0]] = joined
     source.skipped(
         "skipped_columns", "columns that are not numbers", (n for n in others if n not in clocks)
     )

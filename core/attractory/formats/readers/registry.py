@@ -64,6 +64,8 @@ def is_netcdf_4(source: Source) -> bool:
 
 
 is_hdf5 = starts(rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n")
+# Version 4 has no signature: a type, two sizes, whether it is complex, and the first name.
+is_matlab_4 = starts(rb"[\x00-\x34]\x00{3}.{8}[\x00\x01]\x00{3}[\x02-\x40]\x00{3}[A-Za-z]\w*\x00")
 is_npz = zip_of(lambda names: all(name.endswith(".npy") for name in names))
 is_workbook = zip_of(
     lambda names: any(re.fullmatch(r"xl/workbook\.\w+|content\.xml", n) for n in names)
@@ -77,6 +79,7 @@ FORMATS = (
     Format("Excel", is_workbook, "excel.read_excel"),
     Format("Excel", starts(rb"\xd0\xcf\x11\xe0"), "excel.read_excel"),
     Format("MATLAB", starts(rb".{124}(\x00[\x01\x02]IM|[\x01\x02]\x00MI)"), "matlab.read_matlab"),
+    Format("MATLAB", is_matlab_4, "matlab.read_matlab"),
     Format("NetCDF", starts(rb"CDF[\x01\x02\x05]"), "netcdf.read_netcdf"),
     Format("NetCDF", is_netcdf_4, "netcdf.read_netcdf"),
     Format("HDF5", is_hdf5, "hdf5.read_hdf5"),

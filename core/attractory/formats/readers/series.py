@@ -1,5 +1,6 @@
 """A folder with a file for each time, or several files that each hold some of the fields."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,16 +10,20 @@ import numpy as np
 from attractory.core.errors import InputError
 from attractory.formats.readers import registry
 from attractory.formats.readers.tecplot import tecplot_snapshots
+from attractory.formats.reading.channels import record_table
+from attractory.formats.reading.matrix import Spool
 from attractory.formats.reading.names import listed
 from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
-from attractory.formats.snapshots.ordering import in_time_order, series_key
-from attractory.formats.snapshots.point_tables import has_time, point_snapshot
+from attractory.formats.snapshots.ordering import in_time_folder, in_time_order, series_key
+from attractory.formats.snapshots.point_tables import point_snapshot
 from attractory.formats.snapshots.snapshot import Snapshot, record_snapshots
 from attractory.formats.text.table import read_text_table
 
-VTK_INDEXES = (".pvd", ".vtm", ".pvtu", ".pvtp", ".pvts", ".pvtr", ".pvti")
+VTK_COLLECTIONS = (".pvd", ".series")
+VTK_INDEXES = (*VTK_COLLECTIONS, ".vtm", ".pvtu", ".pvtp", ".pvts", ".pvtr", ".pvti")
+_LOG_HEADER = re.compile(rb"\A# Probe 0 |(?m:^#\s*Time\s+[A-Za-z(])")
 
 
 def read_series(source: Source) -> Recording:
@@ -31,9 +36,11 @@ def read_series(source: Source) -> Recording:
     source.skipped("skipped_files", "other files", (key for key in groups if key not in chosen))
     source = source.with_options(variable=[name for name, keys in asked.items() if not keys])
     first = groups[chosen[0]]
-    if len(chosen) == 1 and first[0].suffix.lower() == ".pvd" and len(first) == 1:
+    if len(chosen) == 1 and first[0].suffix.lower() in VTK_COLLECTIONS and len(first) == 1:
         return _read_collection(root / first[0], root, source)
     ordered = [in_time_order(groups[key], source) for key in dict.fromkeys(chosen)]
+    if len(ordered) == 1 and (log := _continued([root / path for path in ordered[0][0]], source)):
+        return record_table(log, source)
     times = [None if named is None else named.values.load().tolist() for _, named in ordered]
     if len({len(paths) for paths, _ in ordered}) > 1 or any(other != times[0] for other in times):
         raise _several_series(chosen, source)
@@ -49,6 +56,21 @@ def read_vtk(source: Source) -> Recording:
     return record_snapshots([vtk_snapshot([source.path], source.path, source)], None, source)
 
 
+def _continued(paths: list[Path], source: Source) -> Table | None:
+    """OpenFOAM goes on with a log of probes or forces in a new folder at each restart."""
+    members = [source.at(path, path.relative_to(source.path).as_posix()) for path in paths]
+    if not all(in_time_folder(m.path) and _LOG_HEADER.search(m.start) for m in members):
+        return None
+    tables = [read_text_table(member).table for member in members]
+    if len({(tuple(table.names), table.values.width) for table in tables}) > 1:
+        raise _not_snapshots(members[0])
+    spool = Spool(source)
+    for table in tables:
+        for block in table.values.blocks():
+            spool.add(block)
+    return replace(tables[0], values=spool.matrix())
+
+
 def _groups(paths: list[Path]) -> dict[str, list[Path]]:
     """Where index files list the pieces, only those count."""
     for suffix in VTK_INDEXES:
@@ -57,7 +79,8 @@ def _groups(paths: list[Path]) -> dict[str, list[Path]]:
             break
     groups: dict[str, list[Path]] = {}
     for path in paths:
-        groups.setdefault(str(path) if path.suffix == ".pvd" else series_key(path), []).append(path)
+        key = str(path) if path.suffix.lower() in VTK_COLLECTIONS else series_key(path)
+        groups.setdefault(key, []).append(path)
     return groups
 
 
@@ -119,7 +142,7 @@ def _snapshots(paths: list[Path], root: Path, source: Source) -> Iterator[Snapsh
         elif format.name == "text":
             text = read_text_table(member, text)
             table, layout = text.table, text.layout
-            snapshot = None if has_time(table) else point_snapshot(member.name, table, layout.above)
+            snapshot = None if table.has_time else point_snapshot(member.name, table, layout.above)
             if snapshot is None and not table.names and not table.clocks:
                 names = names or _guessed_names(table, paths[-1], member)
                 snapshot = point_snapshot(member.name, replace(table, names=names), ())

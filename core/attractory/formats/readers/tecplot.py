@@ -10,19 +10,20 @@ import polars as pl
 
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
+from attractory.formats.readers.tecplot_zones import Zone, zone_of
 from attractory.formats.reading.channels import record_table
 from attractory.formats.reading.matrix import Matrix
 from attractory.formats.reading.names import tidy
 from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
-from attractory.formats.snapshots.point_tables import has_time, point_snapshot
+from attractory.formats.snapshots.point_tables import point_snapshot
 from attractory.formats.snapshots.snapshot import Snapshot, record_snapshots
 from attractory.formats.text.body import single_spaced
 from attractory.formats.text.cells import as_numbers
 from attractory.formats.text.decoding import chunks
 
-type Zone = tuple[dict[str, str], Table]
+type Part = tuple[Zone, Table]
 
 _HEADER = re.compile(rb'((?:\n[ \t]*+(?!(?i:nan|inf)\b)[A-Za-z",#][^\n]*+)++)')
 _SETTING = re.compile(r'(\w+)\s*=\s*("[^"]*"|\([^)]*\)|[^\s,]+)')
@@ -32,9 +33,9 @@ _KEYWORD = r"\b(?:ZONE|DATASETAUXDATA|VARAUXDATA|FILETYPE\s*=|TITLE\s*=)"
 def read_tecplot(source: Source) -> Recording:
     zones = list(_zones(source))
     tables = [table for _, table in zones]
-    if not has_time(tables[0]) and _snapshot(zones[0], source):
+    if not tables[0].has_time and _snapshot(zones[0], source):
         return record_snapshots(_snapshots(zones, source), None, source)
-    if len(zones) > 1 and not has_time(tables[0]):
+    if len(zones) > 1 and not tables[0].has_time:
         raise InputError(
             "several_tables",
             f"{source.name} has several zones and no time; save each in its own file.",
@@ -50,7 +51,7 @@ def tecplot_snapshots(source: Source) -> list[Snapshot]:
     return _snapshots(list(_zones(source)), source)
 
 
-def _snapshots(zones: list[Zone], source: Source) -> list[Snapshot]:
+def _snapshots(zones: list[Part], source: Source) -> list[Snapshot]:
     """Zones of one time are parts of a snapshot; untimed zones on one grid are a series."""
     moments: list[list[Snapshot]] = []
     for zone in zones:
@@ -78,18 +79,18 @@ def _merged(parts: list[Snapshot]) -> Snapshot:
     )
 
 
-def _snapshot(zone: Zone, source: Source) -> Snapshot | None:
-    settings, table = zone
+def _snapshot(zone: Part, source: Source) -> Snapshot | None:
+    layout, table = zone
     snapshot = point_snapshot(source.name, table, ())
     if snapshot is None:
         return None
-    shape = tuple(size for axis in "KJI" if (size := int(settings.get(axis, 1))) > 1)
+    shape, settings = layout.shape, layout.settings
     is_whole = len(shape) > 1 and math.prod(shape) == len(snapshot.points)
     time = float(settings["SOLUTIONTIME"]) if "SOLUTIONTIME" in settings else None
     return replace(snapshot, shape=shape if is_whole else (), time=time)
 
 
-def _zones(source: Source) -> Iterator[Zone]:
+def _zones(source: Source) -> Iterator[Part]:
     _, *parts = _HEADER.split(b"\n" + b"".join(chunks(source)))
     names: list[str] = []
     zones: list[tuple[str, list[bytes]]] = []
@@ -108,10 +109,8 @@ def _zones(source: Source) -> Iterator[Zone]:
     for header, pieces in zones:
         names = names or _names(header)
         settings = {key.upper(): value.strip('"') for key, value in _SETTING.findall(header)}
-        previous = _values(
-            settings, _numbers(b"".join(pieces), source), len(names), previous, source
-        )
-        yield settings, Table(Matrix.of(previous), names)
+        previous = zone_of(settings, _numbers(b"".join(pieces), source), len(names), previous)
+        yield previous, Table(Matrix.of(previous.values(names, source)), names)
 
 
 def _names(header: str) -> list[str]:
@@ -131,43 +130,3 @@ def _numbers(text: bytes, source: Source) -> Floats:
     if numbers.has_nulls():
         raise ValueError(f"{cells.filter(numbers.is_null())[0][:40]} is not a number")
     return np.repeat(numbers.to_numpy(), repeats)
-
-
-def _values(
-    settings: dict[str, str], numbers: Floats, width: int, previous: Floats | None, source: Source
-) -> Floats:
-    """The zone's numbers as points × variables, without a finite-element connectivity."""
-    if "CELLCENTERED" in settings.get("VARLOCATION", "").upper() or "PASSIVEVARLIST" in settings:
-        raise InputError(
-            "unsupported",
-            f"{source.name} has cell-centred or passive variables; export them at the nodes.",
-        )
-    shared = [
-        n - 1
-        for inside in re.findall(r"\[([^\]]*)\]", settings.get("VARSHARELIST", ""))
-        for low, high in re.findall(r"(\d+)(?:\s*-\s*(\d+))?", inside)
-        for n in range(int(low), min(int(high or low), width) + 1)
-    ]
-    own = [n for n in range(width) if n not in shared]
-    nodes = settings.get("NODES") or settings.get("N")
-    stated = int(nodes or math.prod(int(settings.get(axis, 1)) for axis in "IJK"))
-    count = stated if nodes or "I" in settings else len(numbers) // len(own)
-    packing = (settings.get("DATAPACKING") or settings.get("F") or "").upper()
-    is_block = "BLOCK" in packing
-    if (
-        len(numbers) < count * len(own)
-        or not count
-        or (len(numbers) > count * len(own) and not nodes)
-    ):
-        raise ValueError(
-            f"a zone has {len(numbers):,} numbers where {max(count, 1) * len(own):,} belong"
-        )
-    values = np.empty((count, width))
-    values[:, own] = numbers[: count * len(own)].reshape(
-        (count, len(own)), order="F" if is_block else "C"
-    )
-    if shared:
-        if previous is None:
-            raise ValueError("its first zone shares variables with no other")
-        values[:, shared] = previous[:, shared]
-    return values

@@ -1,5 +1,6 @@
 """VTK, legacy and XML. References to other files are resolved here, and never by the library."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -35,10 +36,10 @@ def xml_kind(path: Path) -> str:
 
 
 def references(index: Path, root: Path) -> list[tuple[Path, str]]:
-    """The files that a collection, multi-block or parallel file names, each with its time."""
+    """The files that an index, a multi-block or a parallel file names, each with its time."""
     found = []
-    for element in ElementTree.parse(index).iter():
-        if name := element.get("file") or element.get("Source"):
+    for name, time in _entries(index):
+        if name:
             path = (index.parent / name.replace("\\", "/")).resolve()
             if not path.is_relative_to(root.resolve()) and root.is_dir():
                 raise outside_upload(name)
@@ -47,9 +48,20 @@ def references(index: Path, root: Path) -> list[tuple[Path, str]]:
                     "missing_file",
                     f"{name} is named but was not uploaded; upload its folder, or a zip of that.",
                 )
-            found.append((path, element.get("timestep", "")))
+            found.append((path, time))
     require_at_most(len(found), MOST_MEMBERS, "files")
     return found
+
+
+def _entries(index: Path) -> list[tuple[str | None, str]]:
+    if index.suffix.lower() == ".series":
+        return [
+            (file["name"], str(file["time"])) for file in json.loads(index.read_bytes())["files"]
+        ]
+    return [
+        (element.get("file") or element.get("Source"), element.get("timestep", ""))
+        for element in ElementTree.parse(index).iter()
+    ]
 
 
 def vtk_snapshot(paths: list[Path], root: Path, source: Source) -> Snapshot:

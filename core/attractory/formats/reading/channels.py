@@ -15,11 +15,13 @@ from attractory.formats.reading.names import (
     TimeHint,
     distinct,
     is_counter_name,
+    is_index_name,
     listed,
     position,
     tidy,
     time_hint,
 )
+from attractory.formats.reading.orientation import check_upright
 from attractory.formats.reading.recording import COUNTED, Recording, Times
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
@@ -39,6 +41,8 @@ def record_table(table: Table, source: Source) -> Recording:
         raise InputError("bad_option", "This table's rows are its times; leave time_axis out.")
     chosen = list(dict.fromkeys(table.find(name, "variable") for name in options.variable))
     times, spent = _Search(table, chosen, source).run()
+    if times is None and options.time_axis is None and not options.time:
+        check_upright(table, source)
     width = table.values.width
     kept = chosen or np.setdiff1d(np.arange(width), spent, assume_unique=True)
     if not len(kept):
@@ -67,9 +71,11 @@ class _Search:
             if (hint := time_hint(name, table.unit(n)))
         }
         counters = {n for n, name in enumerate(table.names) if is_counter_name(name)}
-        candidates = sorted(({0, 1, width - 1, *self.hints, *counters} - {width}) - set(channels))
         rows = max(min(SAMPLE_ROWS, SAMPLE_CELLS // width), 4)
         self.head = table.values.head(rows).load()
+        if table.names:
+            counters |= {n for n in trends.counting_columns(self.head) if not table.unit(n)}
+        candidates = sorted(({0, 1, width - 1, *self.hints, *counters} - {width}) - set(channels))
         alone = width == 1 and not table.clocks and not table.times
         self.samples = {} if alone else {n: trends.known(self.head[:, n]) for n in candidates}
         self.named_counters = counters
@@ -81,8 +87,8 @@ class _Search:
             self.source.skipped("skipped_columns", "dates", table.clocks)
             return None, []
         times, spent = self._asked_for(wanted) if wanted else self._stated()
-        if times is None and not table.names:
-            times, spent = self._guessed()
+        if times is None:
+            times, spent = self._from_index() if table.names else self._guessed()
         counters = [n for n in self.samples if n not in spent and self._is_counter(n, bool(times))]
         if len(spent) + len(counters) == table.values.width:
             counters = [n for n in counters if n in self.named_counters][: table.values.width - 1]
@@ -106,7 +112,7 @@ class _Search:
         table = self.table
         if table.times:
             return table.times, self._other_times(-1)
-        if calendar := calendar_columns(table, self.head):
+        if calendar := calendar_columns(table, self.head, self.source):
             return calendar
         named = [n for n in self.hints if n in self.samples and self._passes_for_time(n)]
         best = max((self.hints[n] for n in named), default=TimeHint.NONE)
@@ -137,10 +143,11 @@ class _Search:
         if hint == TimeHint.PLAIN:
             return len(self.head) == 1 or trends.varies(sample) or not self.table.clocks
         if hint == TimeHint.LIKELY:
-            return trends.runs_one_way(sample)
-        return trends.is_even(sample) or (
-            column == 0 and trends.is_rising(sample) and not _may_be_temperature(self.table.name(0))
-        )
+            # Beside a clock, a t that merely drifts one way is a temperature.
+            return trends.runs_one_way(sample) and (not self.table.clocks or trends.is_even(sample))
+        if column == 0 and not _may_be_temperature(self.table.name(0)):
+            return trends.advances(sample) or trends.wraps_evenly(sample)
+        return trends.is_even(sample)
 
     def _other_times(self, used: int) -> list[int]:
         others = [
@@ -148,11 +155,21 @@ class _Search:
             for n, hint in self.hints.items()
             if n != used
             and n in self.samples
-            and (hint == TimeHint.PLAIN or trends.is_even(self.samples[n]))
+            and (hint == TimeHint.PLAIN or trends.advances(self.samples[n]))
             and not _may_be_temperature(self.table.name(n))
+            and (self.table.name(n) != "t" or trends.is_even(self.samples[n]))
         ]
         self.source.skipped("skipped_columns", "further times", map(self.table.name, others))
         return others
+
+    def _from_index(self) -> tuple[Times | None, list[int]]:
+        """A data frame's index is time if it rises and does not merely count."""
+        for column, sample in self.samples.items():
+            is_index = is_index_name(self.table.names[column])
+            if is_index and trends.advances(sample) and not trends.is_whole(sample):
+                self._warn_of_guess(column)
+                return self._times_in(column), [column]
+        return None, []
 
     def _guessed(self) -> tuple[Times | None, list[int]]:
         """Time in a table with no names: a column that rises evenly, and does not merely count."""
@@ -188,7 +205,8 @@ class _Search:
     def _is_counter(self, column: int, has_time: bool) -> bool:
         sample = self.samples[column]
         if column in self.named_counters:
-            return trends.counts(sample)
+            is_index = is_index_name(self.table.names[column])
+            return trends.counts(sample) or (is_index and trends.are_labels(sample))
         if not self.table.names and has_time and column < 2:
             return trends.is_whole(sample) and trends.is_even(sample)
         return column == 0 and trends.counts_by_one(sample) and not self._all_even()
@@ -205,7 +223,8 @@ class _Search:
         sample: Floats = trends.known(self.head[:, column])
         name, values = table.name(column), table.values.column(column)
         times = numeric_times(values, sample, name, table.unit(column), self.source)
-        return replace(times, unit=times.unit or (COUNTED if is_counter_name(name) else ""))
+        is_counter = is_counter_name(name) and trends.is_whole(sample)
+        return replace(times, unit=times.unit or (COUNTED if is_counter else ""))
 
     def _warn_of_guess(self, column: int) -> None:
         name = (

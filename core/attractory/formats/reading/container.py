@@ -1,10 +1,12 @@
 """From a container's variables to a recording."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
 
+from attractory.core.errors import InputError
 from attractory.formats.dataset import Columns, Grid
 from attractory.formats.options import NO_TIME
 from attractory.formats.reading import choice
@@ -13,7 +15,7 @@ from attractory.formats.reading.choice import NAMES
 from attractory.formats.reading.grids import Placement, place
 from attractory.formats.reading.limits import MOST_VARIABLES, require_at_most
 from attractory.formats.reading.matrix import Matrix
-from attractory.formats.reading.names import distinct, tidy
+from attractory.formats.reading.names import distinct, listed, tidy
 from attractory.formats.reading.recording import Recording, field_units
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.surroundings import Custom, Surroundings
@@ -21,6 +23,7 @@ from attractory.formats.reading.table import Table
 from attractory.formats.reading.variable import Variable
 
 ROUND_OFF = 1e-6
+_STEP_NAME = re.compile(r"(?i)((time|step|frame|snap|snapshot|iter|iteration)[-_= ]?)*[\d.]+")
 
 
 def record_variables(variables: list[Variable], source: Source, rows_are_time: Custom) -> Recording:
@@ -56,6 +59,7 @@ def _are_columns(data: list[Variable], around: Surroundings, rows_are_time: Cust
 
 
 def _of_vectors(data: list[Variable], around: Surroundings, variables: list[Variable]) -> Recording:
+    _refuse_numbered_vectors(data, around)
     are_distinct = len({held.name for held in data}) == len(data)
     names = [held.name if are_distinct else held.path for held in data if held.name]
     if len(data) == 1:
@@ -64,6 +68,17 @@ def _of_vectors(data: list[Variable], around: Surroundings, variables: list[Vari
     values = Matrix.side_by_side([held.as_column() for held in data])
     table = Table(values, names, units, around.times(values.rows), is_array=True)
     return _of_table(table, around, variables)
+
+
+def _refuse_numbered_vectors(data: list[Variable], around: Surroundings) -> None:
+    """Solvers save a vector for each step under its number, and loggers one for each channel."""
+    is_settled = around.time or data[0].step or around.source.options.time_axis == 0
+    if len(data) > 2 and not is_settled and all(_STEP_NAME.fullmatch(v.name) for v in data):
+        raise InputError(
+            "ambiguous_axis",
+            f"The vectors {listed((v.path for v in data), 3)} could be channels or snapshots; set "
+            "time_axis=0 if they are channels, or else save them as the rows of one array.",
+        )
 
 
 def _of_arrays(
@@ -91,7 +106,9 @@ def _of_table(table: Table, around: Surroundings, variables: list[Variable]) -> 
     if not table.names and not all(map(str.isdecimal, [*options.variable, options.time or "0"])):
         _refuse_unspent_options(around, variables)
     time = None if around.time else options.time
-    return record_table(table, around.source.with_options(time=time, weights=None, time_axis=None))
+    # The table's rows are times by now; that is sure if an option or a dimension said so.
+    axis = None if options.time_axis is None and not around.first.dims else 0
+    return record_table(table, around.source.with_options(time=time, weights=None, time_axis=axis))
 
 
 def _refuse_unspent_options(around: Surroundings, variables: list[Variable]) -> None:

@@ -25,16 +25,19 @@ TIME_UNITS = {
     for spelling in spellings.split()
 }
 _TIME_WORDS = r"time|times|timestamp|datetime|date|datum|zeit|tiempo|tijd|время|时间|時間"
+_TIME_ALONE = (["ts"], ["epoch"], ["unix"], ["uptime"], ["runtime"])
 _PLAIN_TIME = re.compile(
     rf"((flow|elapsed|physical|solution|sim|simulation|rel|relative|abs|absolute|unix|date) ?)?"
     rf"({_TIME_WORDS})( ?(stamp|elapsed|utc|vec|vector))?( \d+)?|elapsed|tspan|tout|tvec|x value"
 )
 _COUNTER = re.compile(
-    r"((time|n) ?)?(step|record|rec|row|line|index|idx|sample|scan|frame|iter|iteration|counter)s?"
-    r"( ?(no|nr|num|number|id|index|count))?|[ijkn]|no|nr|id|unnamed 0|index level 0|"
+    r"((time|n) ?)?(step|record|rec|row|line|index|idx|sample|scan|frame|iter|iteration|counter"
+    r"|it|cycle|seq|sequence|packet|tick)s?"
+    r"( ?(no|nr|num|number|id|index|count))?|[ijkn]|no|nr|id"
 )
+_FRAME_INDEX = re.compile(r"unnamed 0( \d)?|index level 0|")
 _ONE_UNIT = (
-    r"(?:[kMGhcdmµμunp]?(?:m|s|g|A|K|V|W|N|J|Pa|Hz|bar|[lL]|mol|rad|S|T|Ω|[oO]hms?)"
+    r"(?:[kMGhcdmµμunpf]?(?:m|s|g|A|K|V|W|N|J|Pa|Hz|bar|[lL]|mol|rad|S|T|Ω|[oO]hms?)"
     r"|(?:°|º|[dD]eg ?)[CFK]?|C|%|‰|1|-|min|h|d|rpm|psi|ppm|ppb|ppt|dB|px|Nm|ft|in|lbf|atm"
     r"|(?i:sec|seconds?|volts?|counts?|pixels?|degrees?|kelvin|celsius|newtons?|units?))"
     r"(?:\^?-?\d|[²³])?"
@@ -117,14 +120,19 @@ def time_hint(name: str, unit: str = "") -> TimeHint:
     if words == ["t"]:
         # A capital T is more often a temperature, and so is T_h.
         return TimeHint.LIKELY if (unit and in_time_units) or "t" in stem else TimeHint.POSSIBLE
-    if any(re.fullmatch(_TIME_WORDS, word) for word in words):
+    if any(re.fullmatch(_TIME_WORDS, word) for word in words) or words in _TIME_ALONE:
         return TimeHint.POSSIBLE
     is_a_unit = len(stem) > 1 and stem.lower() in TIME_UNITS
     return TimeHint.POSSIBLE if is_a_unit or (unit and in_time_units) else TimeHint.NONE
 
 
 def is_counter_name(name: str) -> bool:
-    return bool(_COUNTER.fullmatch(plain(name)))
+    return bool(_COUNTER.fullmatch(plain(name))) or is_index_name(name)
+
+
+def is_index_name(name: str) -> bool:
+    """Whether a data frame's index that has no name is saved under this one."""
+    return bool(_FRAME_INDEX.fullmatch(plain(name)))
 
 
 @lru_cache(4096)

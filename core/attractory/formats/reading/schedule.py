@@ -104,8 +104,21 @@ def _rows_in_order(time: Floats, source: Source) -> Ints:
         )
     if backward > forward:
         source.warn("reversed_rows", "The newest row came first, so the rows were reversed.")
-        return rows[::-1]
-    return rows
+        rows = rows[::-1]
+    return np.delete(rows, _strays(time[rows], source))
+
+
+def _strays(time: Floats, source: Source) -> Ints:
+    """Single rows whose time falls far back. Taken for a restart, one would erase good rows."""
+    earlier, before, here, after = time[:-3], time[1:-2], time[2:-1], time[3:]
+    strays = 2 + np.flatnonzero((here < earlier) & (earlier < before) & (before < after))
+    if strays.size:
+        source.warn(
+            "stray_times",
+            f"Left out {counted(len(strays), 'row')} whose time lies far behind that of the rows "
+            f"around it, first {time[strays[0]]:.12g}.",
+        )
+    return strays
 
 
 def _repeats_often(time: Floats, source: Source) -> bool:
@@ -134,7 +147,7 @@ def _surviving(time: Floats, is_clock: bool, source: Source) -> Ints:
     step = typical_step(np.diff(time))
     new_runs = back if choice == "keep" else back[:0]
     if choice is None:
-        new_runs = back[(time[back] < time[0] + step / 2) & (time[back] < time[back - 1])]
+        new_runs = back[(time[back] < time[0] + 0.99 * step) & (time[back] < time[back - 1])]
     stays = np.ones(len(time), bool)
     for run, kept in zip(np.split(time, new_runs), np.split(stays, new_runs), strict=True):
         restart = np.where(np.diff(run) <= 0, run[1:], np.inf)

@@ -12,11 +12,10 @@ from attractory.formats.dataset import Columns
 from attractory.formats.reading import choice, trends
 from attractory.formats.reading.calendars import numeric_times
 from attractory.formats.reading.names import TimeHint, tidy, time_hint
+from attractory.formats.reading.orientation import FEW_CHANNELS
 from attractory.formats.reading.recording import Times, are_weights
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.variable import Variable, described
-
-FEW_CHANNELS = 64
 
 # Whether, in files of a kind, a matrix's rows are time when nothing says so.
 type Custom = Literal["always", "mostly", "none"]

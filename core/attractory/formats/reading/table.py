@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 
 from attractory.core.errors import InputError
 from attractory.formats.reading.matrix import Matrix
-from attractory.formats.reading.names import distinct, listed, position, split_unit
+from attractory.formats.reading.names import (
+    TimeHint,
+    distinct,
+    listed,
+    position,
+    split_unit,
+    time_hint,
+)
 from attractory.formats.reading.recording import Times
 
 
@@ -25,6 +32,10 @@ class Table:
     clocks: dict[str, Callable[[], Times | None]] = field(default_factory=dict)
     numbers: Sequence[int] = ()
     is_array: bool = False
+
+    @property
+    def has_time(self) -> bool:
+        return bool(self.clocks) or any(time_hint(name) >= TimeHint.LIKELY for name in self.names)
 
     def number(self, column: int) -> int:
         return self.numbers[column] if self.numbers else column + 1

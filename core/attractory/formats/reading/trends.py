@@ -46,8 +46,14 @@ def is_even(values: Floats) -> bool:
     step = typical_step(steps)
     if (values[1:][steps < 0] < values.min() + step).any() or (steps <= 0).mean() > 0.1:
         return False
-    usual = (np.abs(steps - step) < 0.05 * step) & (steps > 0)
-    return bool(usual.mean() >= 0.85 or rounded_step(values))
+    return bool(even_share(values) >= 0.85 or rounded_step(values))
+
+
+def even_share(values: Floats) -> float:
+    """The share of the steps that are close to the typical one."""
+    steps = np.diff(values)
+    step = typical_step(steps)
+    return float((np.abs(steps - step) < 0.05 * step).mean())
 
 
 def counts_by_one(values: Floats) -> bool:
@@ -59,6 +65,32 @@ def counts(values: Floats) -> bool:
     steps = np.diff(values)
     usual = (steps == typical_step(steps)).sum()
     return len(values) > 1 and is_whole(values) and bool(usual > 0.6 * len(steps))
+
+
+def counting_columns(head: Floats) -> list[int]:
+    """The columns of whole numbers that rise by one on every row, but for a few gaps."""
+    if len(head) < LEAST_RISING_ROWS:
+        return []
+    likely = (np.diff(head[:LEAST_RISING_ROWS], axis=0) == 1).mean(axis=0) > 0.5
+    found = np.flatnonzero(likely).tolist()
+    # Where most columns count, they are the data.
+    if len(found) > head.shape[1] / 2:
+        return []
+    return [n for n in found if counts_by_one(known(head[:, n]))]
+
+
+def advances(values: Floats) -> bool:
+    return is_even(values) or is_rising(values)
+
+
+def wraps_evenly(values: Floats) -> bool:
+    """Rising in equal steps that now and then start again, as the seconds of a day do."""
+    return len(values) >= LEAST_RISING_ROWS and even_share(values) > 0.95
+
+
+def are_labels(values: Floats) -> bool:
+    """Whole numbers that all differ, as a data frame's index is after a filter or a sort."""
+    return is_whole(values) and len(np.unique(values)) == len(values) >= LEAST_RISING_ROWS
 
 
 def in_step(first: Floats, second: Floats) -> bool:

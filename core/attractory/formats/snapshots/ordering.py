@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
+import polars as pl
 
 from attractory.core.errors import InputError
 from attractory.core.timeline import typical_step
@@ -13,8 +15,10 @@ from attractory.formats.reading.matrix import Matrix
 from attractory.formats.reading.names import listed
 from attractory.formats.reading.recording import COUNTED, Times
 from attractory.formats.reading.source import Source
+from attractory.formats.text.clock import STAMP, clock_times
 
 _FLOAT = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
+_STAMP = rf"(?:^|\D)({STAMP}(?:[-_.:]?[0-5]\d(?:\.\d+)?)?)(?:\D|$)"
 _TIME_FOLDER = re.compile(rf"-?{_FLOAT}")
 # In run1.0010 the point parts two numbers; in t0.25 and run_0.25 it is a decimal mark.
 _NUMBER = re.compile(
@@ -23,9 +27,13 @@ _NUMBER = re.compile(
 )
 
 
+def in_time_folder(path: PurePath) -> bool:
+    return bool(_TIME_FOLDER.fullmatch(path.parent.name))
+
+
 def series_key(path: PurePath) -> str:
     """What the files of one series have in common."""
-    if _TIME_FOLDER.fullmatch(path.parent.name):
+    if in_time_folder(path):
         return str(path.parent.parent / "#" / path.name)
     return _NUMBER.sub(
         lambda match: match[0].removesuffix(match[match.lastgroup or 0]) + "#", str(path)
@@ -34,7 +42,11 @@ def series_key(path: PurePath) -> str:
 
 def in_time_order[P: PurePath](paths: Sequence[P], source: Source) -> tuple[list[P], Times | None]:
     """Paths that share a key, sorted by the number in them that tells time."""
-    if _TIME_FOLDER.fullmatch(paths[0].parent.name):
+    if clock := _clock_in_names(paths, source):
+        seconds = clock.values.load()[:, 0]
+        order = np.argsort(seconds)
+        return [paths[n] for n in order], replace(clock, values=Matrix.of(seconds[order]))
+    if in_time_folder(paths[0]):
         numbers, is_time = np.array([float(path.parent.name) for path in paths]), True
     else:
         found = [list(_NUMBER.finditer(str(path))) for path in paths]
@@ -60,6 +72,18 @@ def in_time_order[P: PurePath](paths: Sequence[P], source: Source) -> tuple[list
         )
         return ordered, None
     return ordered, Times(Matrix.of((numbers - numbers[0]) / step), COUNTED)
+
+
+def _clock_in_names(paths: Sequence[PurePath], source: Source) -> Times | None:
+    """The date and time in each name, if they tell the files apart."""
+    stamps = pl.Series([path.name for path in paths]).str.extract(_STAMP, 1)
+    if stamps.has_nulls() or stamps.n_unique() < max(len(paths), 2):
+        return None
+    # After a date, 0001 and 0002 or 0100 and 0200 number frames. Only a clock's digits leap.
+    digits = sorted(int(re.sub(r"\D", "", stamp)) for stamp in stamps)
+    leap = len(set(np.diff(digits))) > 1 and digits[0] // 100 < digits[-1] // 100
+    is_marked = re.search(r"\D\d\d\D\d\d$", stamps[0])
+    return clock_times(stamps, source) if leap or is_marked else None
 
 
 def _by_all_numbers[P: PurePath](

@@ -8,7 +8,7 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats
 from attractory.formats.reading.grids import lattice_shape
-from attractory.formats.reading.names import TimeHint, distinct, plain, split_unit, time_hint
+from attractory.formats.reading.names import distinct, plain, split_unit
 from attractory.formats.reading.table import Table
 from attractory.formats.snapshots.snapshot import Snapshot
 
@@ -18,6 +18,8 @@ _COORDINATE = re.compile(
 _VELOCITY = re.compile(
     r"[uvw]|[uv][xyz]|(velocity [uvw]|[xyz] (velocity|displacement)|[uvw] velocity)"
 )
+_MEASURE = re.compile(r"area( [xyz])?|cell volume|face area magnitude")
+_NUMBERING = re.compile(r"(node|cell|point|element) ?(number|id|index)|id|index")
 _WITH_UNIT = re.compile(r"([XYZUVW]) (pixel|px|mm|m|m/s|mm/s)")
 _SAMPLED = re.compile(r"#.*\b(POINT|FACE)_DATA\b|#DaVis|PIVlab")
 
@@ -26,19 +28,15 @@ def is_point_table(table: Table, above: Sequence[str]) -> bool:
     """Whether a single file is one snapshot. A path in x and y that is traced in time is not."""
     if any(_SAMPLED.match(line) for line in above[:3]):
         return True
-    axes = _coordinates(table.names)
-    if len(axes) < 2 or len(axes) == table.values.width or has_time(table):
+    axes = coordinate_columns(table.names)
+    if len(axes) < 2 or len(axes) == table.values.width or table.has_time:
         return False
     return bool(lattice_shape(table.values.pick(axes).load()))
 
 
-def has_time(table: Table) -> bool:
-    return bool(table.clocks) or any(time_hint(name) >= TimeHint.LIKELY for name in table.names)
-
-
 def with_known_names(table: Table, above: Sequence[str]) -> Table:
     """DaVis 7 and 8 name no columns, but give their units in the first line."""
-    if not (above and above[0].startswith("#DaVis")) or _coordinates(table.names):
+    if not (above and above[0].startswith("#DaVis")) or coordinate_columns(table.names):
         return table
     names = {4: "xyuv", 5: "xyuvw", 6: "xyzuvw"}.get(table.values.width, "")
     units = [*re.findall(r'"([^"]*)"', above[0])[1::2], ""]
@@ -50,7 +48,7 @@ def with_known_names(table: Table, above: Sequence[str]) -> Table:
 def point_snapshot(name: str, table: Table, above: Sequence[str]) -> Snapshot | None:
     """None if the table names no coordinates."""
     table = with_known_names(table, above)
-    axes = _coordinates(table.names)
+    axes = coordinate_columns(table.names)
     if not axes:
         return None
     values = table.values.load()
@@ -60,7 +58,8 @@ def point_snapshot(name: str, table: Table, above: Sequence[str]) -> Snapshot | 
     names = distinct(label for label, _ in labels)
     held = {names[n]: values[:, n] for n in range(len(names)) if n not in axes}
     flags = {key: held.pop(key) for key in list(held) if plain(key) in VALIDITY}
-    area = [held.pop(key) for key in list(held) if re.fullmatch(r"area( [xyz])?", plain(key))]
+    area = [held.pop(key) for key in list(held) if _MEASURE.fullmatch(plain(key))]
+    numbers = {key: held.pop(key) for key in list(held) if _NUMBERING.fullmatch(plain(key))}
     velocity = [key for key in held if _VELOCITY.fullmatch(plain(key))]
     is_davis = bool(above) and above[0].startswith("#DaVis")
     is_piv = bool(velocity) and (bool(flags) or is_davis)
@@ -74,7 +73,7 @@ def point_snapshot(name: str, table: Table, above: Sequence[str]) -> Snapshot | 
         name,
         values[:, axes].astype(np.float64),
         {key: held[key] for key in (velocity if is_piv else held)},
-        {key: held[key] for key in held if is_piv and key not in velocity},
+        numbers | {key: held[key] for key in held if is_piv and key not in velocity},
         units={key: unit for key, (_, unit) in zip(names, labels, strict=True)},
         unit=labels[axes[0]][1],
         measure=lambda: np.linalg.norm(area, axis=0) if area else None,
@@ -105,7 +104,7 @@ def _name_and_unit(table: Table, column: int) -> tuple[str, str]:
     return split_unit(table.name(column))[0], table.unit(column)
 
 
-def _coordinates(names: Sequence[str]) -> list[int]:
+def coordinate_columns(names: Sequence[str]) -> list[int]:
     found: dict[str, int] = {}
     for n, name in enumerate(names[:100]):
         stem = match[1] if (match := _WITH_UNIT.fullmatch(name)) else name

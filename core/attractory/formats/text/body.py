@@ -16,7 +16,11 @@ from attractory.formats.text.cells import MISSING, as_numbers
 from attractory.formats.text.layout import Layout
 from attractory.formats.text.splitting import COMMENT
 
-SUMMARY = r"(?i)^(grand )?(totals?|sum|summe|mean|average|avg|std ?dev)\b:?$"
+SUMMARY = (
+    r"(?i)^(grand )?(totals?|sum|summe|mean|mittelwert|median|average|avg|min(imum)?|max(imum)?"
+    r"|std?\.? ?(dev)?|standard deviation|variance|rms|count)[.:]?$"
+)
+SUMMARY_LINES = 10
 MOST_BAD_SHARE = 0.02
 _UNIT_SEPARATOR = "\x1f"
 _SPACES = bytes.maketrans(b"\t\r()", b"    ")
@@ -148,7 +152,8 @@ class Body:
             axis=1
         )
         is_text = ~any_value & is_word.any(axis=1)
-        is_text[-3:] |= is_summary[-3:, 0] & (is_summary[:, 0].sum() <= 3)
+        if not is_summary[:-SUMMARY_LINES, 0].any():
+            is_text |= is_summary[:, 0]
         is_bad = filled[:, width] & ~is_text
         if self.layout.separator == " ":
             is_bad |= ~filled[:, max(sure, default=0)] & any_value & ~is_text

@@ -8,7 +8,7 @@ import polars as pl
 
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
-from attractory.formats.reading.calendars import DAY, civil_days
+from attractory.formats.reading.calendars import DAY, civil_days, past_midnight
 from attractory.formats.reading.matrix import Matrix
 from attractory.formats.reading.names import tidy
 from attractory.formats.reading.recording import Times
@@ -22,20 +22,38 @@ _DATE = (
     rf"|(?P<b3>{_MONTH})\.?[-/ ](?P<a3>\d{{1,2}}),?[-/ ](?P<c3>\d{{2,4}}))"
 )
 _TIME = (
-    r"(?P<hour>\d{1,5}):(?P<minute>\d\d)(?::(?P<second>\d\d?))?(?:[.,:](?P<fraction>\d+))?"
+    r"(?P<hour>\d{1,5}):(?P<minute>\d\d?)(?::(?P<second>\d\d?))?"
+    r"(?:(?P<point>[.,:])(?P<fraction>\d+))?"
     r" ?(?P<half>[ap])?(?:\.?m\.?)? ?(?:z|utc|gmt|[a-z]{2,3}t)? ?"
     r"(?:(?P<zone>[-+]\d\d?)(?::?(?P<zone_minute>\d\d))?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-CLOCK = rf"(?i)^{_WEEKDAY}(?:{_DATE}(?:[t_ ,]+|$))?(?:{_TIME})?$"
+_SPAN = r"(?P<days>-?\d+) days?,? \+?"
+CLOCK = rf"(?i)^{_WEEKDAY}(?:{_DATE}(?:[t_ ,]+|$)|{_SPAN})?(?:{_TIME})?$"
 _CLOCK = re.compile(CLOCK)
+# A date and a time with any marks or none, as in 20240304T2350 and 2024-03-04_23-50-00.
+STAMP = r"((?:19|20)\d\d)[-:_]?([01]\d)[-:_]?([0-3]\d)[T_ -]([0-2]\d)[-_.:]?([0-5]\d)"
+_NUMERIC_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+# Rarer spellings, and how to write each as a usual one.
+_RESPELLINGS = {
+    rf"^{STAMP}$": "$1-$2-$3 $4:$5",
+    rf"^{STAMP}[-_.:]?(\d\d(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?)$": "$1-$2-$3 $4:$5:$6",
+    rf"(?i)^{_WEEKDAY}({_MONTH}) +(\d\d?) ([\d:.]+)(?: [a-z]{{3,4}})? (\d{{4}})$": "$2 $1 $4 $3",
+    rf"(?i)^(\d\d?:[\d:.]+(?: [ap]m)?),? +({_NUMERIC_DATE})$": "$2 $1",
+    rf"^({_NUMERIC_DATE}) (\d\d?)\.(\d\d)\.(\d\d)$": "$1 $2:$3:$4",
+    r"^((?:18|19|20)\d\d-[01]\d)$": "$1-01",
+}
+_RARE = re.compile("|".join(pattern.removeprefix("(?i)") for pattern in _RESPELLINGS), re.I)
 # 1.234.567 and 1.2.3 are no dates.
 _DOTTED = re.compile(r"\d{4}\.\d\d?\.\d\d?\b.*|\d\d?\.\d\d?\.(\d\d|\d{4})\b.*")
 
 
 def is_clock(cell: str) -> bool:
     match = _CLOCK.match(cell)
-    return bool(cell and match and (match["mark"] != "." or _DOTTED.fullmatch(cell)))
+    if not match:
+        return bool(_RARE.match(cell))
+    is_ratio = len(match["minute"] or "") == 1 and not (match["second"] or match["mark"])
+    return bool(cell and not is_ratio and (match["mark"] != "." or _DOTTED.fullmatch(cell)))
 
 
 def clock_times(cells: pl.Series, source: Source) -> Times | None:
@@ -45,6 +63,9 @@ def clock_times(cells: pl.Series, source: Source) -> Times | None:
     known = cells.drop_nulls()
     if known.is_empty() or (len(known) > 1 and (known == known[0]).all()):
         return None
+    for pattern, usual in _RESPELLINGS.items():
+        if re.match(pattern, known[0]):
+            cells = cells.str.replace(pattern, usual)
     for between in " T":
         if known[0][4:5] == "-" and known[0][10:11] == between:
             stamps = cells.str.to_datetime(
@@ -68,7 +89,11 @@ def _numbers(parts: pl.DataFrame, *names: str) -> Floats:
 
 
 def _fraction(parts: pl.DataFrame) -> Floats:
-    return ("0." + parts["fraction"].fill_null("0")).cast(pl.Float64, strict=False).to_numpy()
+    digits = parts["fraction"].fill_null("0")
+    # After a colon, digits whose number varies count milliseconds: 12:00:00:50 is 0.05 s.
+    if (parts["point"] == ":").any() and digits.str.len_bytes().n_unique() > 1:
+        digits = digits.str.zfill(3)
+    return ("0." + digits).cast(pl.Float64, strict=False).to_numpy()
 
 
 def _time_of_day(parts: pl.DataFrame) -> Floats:
@@ -84,7 +109,7 @@ def _time_of_day(parts: pl.DataFrame) -> Floats:
 
 
 def _without_dates(parts: pl.DataFrame, example: str, source: Source) -> Floats:
-    seconds, turn = _time_of_day(parts), DAY
+    seconds, turn = _time_of_day(parts) + DAY * np.nan_to_num(_numbers(parts, "days")), DAY
     if parts["second"].is_null().all() and parts["half"].is_null().all():
         in_minutes = parts["fraction"].is_not_null().any() or (_numbers(parts, "hour") > 24).any()
         if in_minutes:
@@ -92,15 +117,7 @@ def _without_dates(parts: pl.DataFrame, example: str, source: Source) -> Floats:
             turn = 3600
         reading = "minutes and seconds" if in_minutes else "hours and minutes"
         source.warn("short_clock", f"Times such as {example} were read as {reading}; else set dt.")
-    known = np.flatnonzero(~np.isnan(seconds))
-    seconds[known[1:]] += turn * np.cumsum(_turns(np.diff(seconds[known]), turn))
-    return seconds
-
-
-def _turns(steps: Floats, turn: int) -> Floats:
-    """Where the clock passes midnight, in a record that runs forwards or backwards."""
-    direction = 1 if (steps < 0).sum() <= max(int((steps > 0).sum()), 1) else -1
-    return np.asarray(direction * ((direction * steps < -turn / 2) & (np.abs(steps) < turn)))
+    return past_midnight(seconds, turn)
 
 
 def _days(parts: pl.DataFrame, time_of_day: Floats, example: str, source: Source) -> Floats:

@@ -9,7 +9,6 @@ from attractory.formats.reading.names import (
     TimeHint,
     counted,
     is_unit,
-    plain,
     tidy,
     time_hint,
 )
@@ -71,10 +70,20 @@ def _openfoam_vectors(layout: Layout) -> Header | None:
     return Header(["Time", *(f"{name}_{part}".rstrip("_") for name in names for part in parts)])
 
 
+def _grace(layout: Layout) -> Header | None:
+    """The .xvg files of GROMACS name their columns in a plot's commands."""
+    commands = "\n".join(layout.above)
+    if not (axis := re.search(r'(?m)^@\s+xaxis\s+label\s+"(.*)"', commands)):
+        return None
+    names = [axis[1], *re.findall(r'(?m)^@\s+s\d+\s+legend\s+"(.*)"', commands)]
+    return Header(names + [""] * (len(layout.kinds) - len(names)))
+
+
 DIALECTS: tuple[Callable[[Layout], Header | None], ...] = (
     _campbell,
     _openfoam_probes,
     _openfoam_vectors,
+    _grace,
 )
 
 
@@ -90,8 +99,11 @@ def _usual_header(layout: Layout, source: Source) -> Header:
         units = max(below, key=_share_of_units, default=[])
         if not (_share_of_units(units) or len(below) == 1):
             units = []
-        header = Header(names, [unit.strip("[]() ") for unit in units])
         lines = [line for line in lines if fitting.get(line) not in (names, units)]
+        # Below names on several levels, a data frame gives its index's name a line of its own.
+        if units and not names[0] and not any(units[1:]):
+            names, units = [units[0], *names[1:]], []
+        header = Header(names, [unit.strip("[]() ") for unit in units])
     elif nearest and not rows:
         _refuse_short_header(nearest[-1], layout)
     if skipped := [line for line in lines if not is_comment(line)]:
@@ -105,7 +117,7 @@ def _usual_header(layout: Layout, source: Source) -> Header:
 
 def _fitted(line: str, layout: Layout) -> list[str] | None:
     """The line as one cell for each column, if some usual way of splitting it gives that."""
-    text = re.sub(r"^ *(#+|%+|//|!)(?![,;\t])", "", line)
+    text = re.sub(r"^ *(#! FIELDS|#+|%+|//|!)(?![,;\t])", "", line)
     if re.fullmatch(r'\s*\(".*"\)\s*', text):
         text = text.strip()[1:-1]
     if is_comment(line) and re.search(r"[:=]\s", text):
@@ -149,7 +161,7 @@ def _likeness_to_names(cells: Sequence[str]) -> tuple[bool, bool, bool, bool]:
         sum(map(bool, cells)) >= max(len(cells) - 1, min(len(cells), 2)) and not is_setting,
         any(time_hint(cell) >= TimeHint.LIKELY for cell in cells),
         _share_of_units(cells) <= 0.5,
-        len(set(map(plain, cells))) == len(cells),
+        len(set(cells)) == len(cells),
     )
 
 

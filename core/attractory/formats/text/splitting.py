@@ -49,7 +49,11 @@ def find_separator(lines: Sequence[str], sample: Sequence[str]) -> str:
             broken = sum(kind == "text" and _is_broken(cell) for cell, kind in cells)
             ranks[separator] = (broken, separator == " ", -good)
     best = min(ranks, key=ranks.__getitem__, default="\t")
-    return "\t" if best == "," and _is_one_column(lines) else best
+    if best == "," and _is_one_column(lines):
+        return "\t"
+    if best == ",":
+        _refuse_split_decimals(lines)
+    return best
 
 
 def _first_cells(line: str, separator: str) -> list[str]:
@@ -60,6 +64,17 @@ def _first_cells(line: str, separator: str) -> list[str]:
 def _is_broken(cell: str) -> bool:
     """Whether the cell seems to hold several values, rather than one with a word after it."""
     return bool(_STARTS_AS_NUMBER.match(cell)) and bool(re.search(r"[\s,;|]", cell))
+
+
+def _refuse_split_decimals(lines: Sequence[str]) -> None:
+    """In 1,25,-0,50 commas are also decimal marks, as no whole number is written as -0."""
+    in_pairs = all(re.fullmatch(r"-?\d+,\d+(,-?\d+,\d+)++", line.strip()) for line in lines)
+    if in_pairs and (odd := next((line for line in lines if "-0," in line), None)):
+        raise InputError(
+            "ambiguous_decimal",
+            f"In {odd.strip()[:60]}, commas seem to part both columns and decimals; save it with "
+            "another separator, or set separator=comma if all numbers are whole.",
+        )
 
 
 def _is_one_column(lines: Sequence[str]) -> bool:

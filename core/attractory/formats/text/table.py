@@ -11,7 +11,7 @@ import polars as pl
 
 from attractory.core.errors import InputError
 from attractory.formats.reading.matrix import Spool
-from attractory.formats.reading.names import tidy
+from attractory.formats.reading.names import TimeHint, tidy, time_hint
 from attractory.formats.reading.recording import Times
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
@@ -65,6 +65,9 @@ def _parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source
     clocks, spent = _clocks(text, layout, labels, source)
     unused = (labels[n] for n in layout.columns_of("text") if n not in spent)
     source.skipped("skipped_columns", "columns of text", unused)
+    for n in layout.columns_of("text"):
+        if time_hint(names[n]) == TimeHint.PLAIN:
+            clocks.setdefault(labels[n], partial(_refuse_spelling, text[str(n)], names[n], source))
     kept = [k for k, n in enumerate(body.numeric) if names[n] or not is_spacer[k]]
     columns = [body.numeric[k] for k in kept]
     if not columns:
@@ -144,6 +147,17 @@ def _clocks(
         parse = partial(_joined_clock, text.select(map(str, group)), source)
         clocks |= {labels[n]: parse for n in group if labels[n] not in clocks}
     return clocks, [n for group in groups for n in group]
+
+
+def _refuse_spelling(cells: pl.Series, name: str, source: Source) -> None:
+    """A column of text that is called time is the file's clock, which must not be lost unseen."""
+    spelt = cells.filter(cells.str.contains(r"\d"))
+    if spelt.n_unique() > 1 and not source.options.dt:
+        raise InputError(
+            "bad_time",
+            f"{tidy(name)} holds times in an unknown spelling, such as {tidy(spelt[0])!r}; set dt "
+            "if the rows are evenly spaced, or save times as 2024-03-04 23:50:00.",
+        )
 
 
 def _joined_clock(parts: pl.DataFrame, source: Source) -> Times | None:
