@@ -15,6 +15,7 @@ CONDA_PACKAGES = {
     "redis-server": "redis-server",
     "weed": "seaweedfs",
     "octave": "octave",
+    "jq": "jq",
     "docker-compose": "docker-compose",
 }
 IS_ROOT = os.geteuid() == 0
