@@ -38,7 +38,7 @@ def test_a_file_is_explored_in_linked_views_and_reported(tab, embedded):
     expect(findings.get_by_role("listitem")).to_have_text(
         embedded.result(job)["values"]["findings"]
     )
-    expect(findings.get_by_role("img")).to_be_visible()
+    expect(findings.get_by_role("img").first).to_be_visible()
 
     view = drawn(card(page, "The state space"))
     plane, space = view.locator(".plane"), view.locator(".space")

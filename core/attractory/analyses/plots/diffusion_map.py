@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def draw_embedding(figure: Figure, saved: Saved) -> None:
-    rows = _shown(saved)
+    rows = placed_rows(saved)
     points, time = saved.arrays["embedding"][rows], saved.arrays["time"][rows]
     time_label = label("Time", saved.time_unit)
     if points.shape[1] == 1:
@@ -37,7 +37,7 @@ def draw_embedding(figure: Figure, saved: Saved) -> None:
 
 
 def draw_disc(figure: Figure, saved: Saved) -> None:
-    points = saved.arrays["embedding"][_shown(saved), : len(DISC_MODES)]
+    points = saved.arrays["embedding"][placed_rows(saved), : len(DISC_MODES)]
     later = range(2, points.shape[1])
     figure.set_size_inches(1.2 + 1.45 * max(len(later), 2), 3.7)
     panels = figure.subplots(2, len(later), squeeze=False)
@@ -94,7 +94,7 @@ def draw_kernel_sum(figure: Figure, saved: Saved) -> None:
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def _shown(saved: Saved) -> Ints:
+def placed_rows(saved: Saved) -> Ints:
     """Placed rows, few enough to draw, and shuffled so that late ones do not hide early ones."""
     placed = np.flatnonzero(np.isfinite(saved.arrays["embedding"][:, 0]) & ~saved.arrays["outlier"])
     return np.random.default_rng(0).permutation(placed[spread_out(len(placed), MOST_POINTS)])
@@ -130,7 +130,7 @@ def _ideal_disc(points: int = MOST_POINTS) -> Floats:
 
 
 def _has_rows(saved: Saved) -> bool:
-    return bool(len(_shown(saved)))
+    return bool(len(placed_rows(saved)))
 
 
 PLOTS = (

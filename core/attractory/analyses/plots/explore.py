@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS, MOST_POINTS, label
+from attractory.analyses.drawing import COLOURS, label
 from attractory.analyses.embedded import FIRST_COORDINATE
+from attractory.analyses.plots.diffusion_map import placed_rows
 from attractory.analyses.seam import Plot
 from attractory.core.explore.phrases import as_period, quantity
-from attractory.core.linear.pairs import rows_with, sampled
 from attractory.core.results import Estimate
 from attractory.formats.saved import Saved
 
@@ -38,15 +38,14 @@ def draw_overview(figure: Figure, saved: Saved) -> None:
 
 def _draw_plane(figure: Figure, axes: Axes, saved: Saved) -> None:
     """The plane of the states or the angle, or the one coordinate of a line against time."""
-    rows, numbers = (
-        sampled(rows_with(saved.timeline), MOST_POINTS),
-        saved.values["box_coordinates"][:2],
-    )
+    rows, numbers = placed_rows(saved), saved.values["box_coordinates"][:2]
     time, time_label = saved.arrays["time"][rows], label("Time", saved.time_unit)
     along = [saved.arrays["embedding"][rows, number - FIRST_COORDINATE] for number in numbers]
     x, y = [time, *along][-2:]
     names = [time_label, *(f"ξ{number}" for number in numbers)][-2:]
     axes.set(xlabel=names[0], ylabel=names[1], title="State space")
+    if len(numbers) > 1:
+        axes.set_aspect("equal", adjustable="datalim")
     size = float(np.clip(20_000 / len(rows), 1.5, 14))
     chain = saved.values["transition_matrix"]
     if chain and chain["lifetimes"]:
