@@ -1,6 +1,7 @@
 """Files that are damaged, too large, or that point outside the upload."""
 
 import gzip
+import io
 import tarfile
 from contextlib import suppress
 
@@ -8,6 +9,8 @@ import h5py
 import numpy as np
 import polars as pl
 import pytest
+import scipy.io
+import xlsxwriter
 
 from attractory.core.errors import InputError
 from attractory.formats.readers import archives
@@ -117,6 +120,39 @@ def test_vtk_reads_no_other_file(read, tmp_path):
         read.refusal(folder, "outside_upload")
     read.refusal(pvd([(0, outside)]), "missing_file")
     read.refusal(parallel, "missing_file")
+
+
+def test_a_stray_cell_in_a_sheets_far_corner(read):
+    def workbook(stray):
+        with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column("A1", VALUES[:, 0])
+            sheet.write("XFD1048576", stray, book.add_format({"bold": True}))
+        return buffer.getvalue()
+
+    assert "XFD1048576" in read.refusal(workbook(1), "too_large")
+    assert read(workbook(None)).rows == len(VALUES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<VTKFile type="ImageData"><ImageData><Piece Extent="0 2000 0 2000 0 2000"/>',
+        '<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="2000000000"/>',
+        "# vtk DataFile Version 2.0\nx\nASCII\nDATASET POLYDATA\nPOINTS 2000000000 double\n1 2 3",
+        "# vtk DataFile Version 2.0\nx\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 999 999 999",
+    ],
+)
+def test_a_small_vtk_file_that_announces_a_huge_mesh(read, content):
+    read.refusal(content, "too_large")
+
+
+def test_matlab_data_is_measured_before_it_is_unpacked(read, monkeypatch):
+    held = {"u": VALUES, "unused": np.zeros(2**20)}
+    scipy.io.savemat(buffer := io.BytesIO(), held, do_compression=True)
+    assert read(buffer.getvalue(), variable=["u"]).rows == len(VALUES)
+    monkeypatch.setattr(limits, "ALWAYS_ALLOWED_BYTES", 2**20)
+    read.refusal(buffer.getvalue(), "too_large", variable=["u"])
 
 
 def test_sizes_past_the_limits(read, monkeypatch):

@@ -1,15 +1,16 @@
 """Workbooks. A sheet is written out as text, and so is read by the same rules as any table."""
 
+import re
 import zipfile
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import IO, Any
 
 import fastexcel
 import polars as pl
 
 from attractory.core.errors import InputError
-from attractory.formats.readers.archives import check_zip
+from attractory.formats.readers.archives import COPY_BYTES, check_zip
 from attractory.formats.readers.delimited import read_delimited
 from attractory.formats.reading.names import listed
 from attractory.formats.reading.recording import Recording
@@ -17,6 +18,8 @@ from attractory.formats.reading.source import Source
 
 # A sheet with this many times fewer numbers than the fullest holds notes or settings.
 MINOR = 10
+CELL_BYTES = 32
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>')
 DATE = r"^\d{4}-\d\d-\d\d \d\d:"
 # A time of day, or a duration, is saved as a date at the very start of the calendar.
 SPAN = r"^(1899|1900|1904)-\d\d-\d\d \d\d:"
@@ -25,7 +28,10 @@ SPAN = r"^(1899|1900|1904)-\d\d-\d\d \d\d:"
 def read_excel(source: Source) -> Recording:
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
-            check_zip(archive, source)
+            for member in check_zip(archive, source):
+                if "worksheets/" in member.filename:
+                    with archive.open(member) as sheet:
+                        _check_span(sheet, source)
     book = fastexcel.read_excel(source.path.read_bytes())
     asked = [name for name in source.options.variable if name in book.sheet_names]
     sheets = {name: _cells(book, name) for name in asked or book.sheet_names}
@@ -48,6 +54,23 @@ def read_excel(source: Source) -> Recording:
     columns = [name for name in source.options.variable if name not in asked]
     as_text = source.with_options(variable=columns, separator="tab", encoding="utf_8")
     return read_delimited(replace(as_text, path=path))
+
+
+def _check_span(sheet: IO[bytes], source: Source) -> None:
+    """The library lays out every cell up to the farthest, and aborts if it has no room for them."""
+    rows, letters = 0, {b"A"}
+    while block := sheet.read(COPY_BYTES):
+        if cells := _FILLED_CELL.findall(block):
+            rows = max(rows, int(cells[-1][1]))
+            letters.update(column for column, _ in cells)
+    last = max(letters, key=lambda column: (len(column), column))
+    columns = sum(26**n * (letter - ord("@")) for n, letter in enumerate(reversed(last)))
+    if CELL_BYTES * rows * columns > source.allowance:
+        raise InputError(
+            "too_large",
+            f"A sheet of {source.name} reaches to cell {last.decode()}{rows}, and is mostly empty; "
+            "delete the stray cells far from the table.",
+        )
 
 
 def _cells(book: Any, sheet: str) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """MATLAB v5 to v7.3: matrices, structs, cells, tables and timetables."""
 
+import struct
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,15 +18,32 @@ from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.variable import Lazy, Variable
 
+COMPRESSED = 15
+
 
 def read_matlab(source: Source) -> Recording:
     variables, rest = _lazy_matrices(source) if source.start[512:516] == b"\x89HDF" else ([], None)
+    if source.start[124:128] in (b"\x00\x01IM", b"\x01\x00MI"):
+        source.require_room(sum(_unpacked_sizes(source)))
     if rest != []:
         held = matio.load_from_mat(source.path, variable_names=rest, add_table_attrs=True)
         for name, value in held.items():
             if not name.startswith("__"):
                 variables += _variables(name, value)
     return record_variables(variables, source, "none")
+
+
+def _unpacked_sizes(source: Source) -> Iterator[int]:
+    """The bytes of each variable in a v5 to v7 file, which a packed one states at its start."""
+    tag = struct.Struct("<II" if source.start[126:128] == b"IM" else ">II")
+    with source.path.open("rb") as file:
+        place = file.seek(128)
+        while len(start := file.read(1024)) > tag.size:
+            kind, size = tag.unpack_from(start)
+            place = file.seek(place + tag.size + size)
+            if kind == COMPRESSED:
+                _, size = tag.unpack(zlib.decompressobj().decompress(start[tag.size :], tag.size))
+            yield size
 
 
 def _lazy_matrices(source: Source) -> tuple[list[Variable], list[str] | None]:
@@ -61,10 +80,10 @@ def _variables(path: str, value: Any) -> Iterator[Variable]:
         return
     elif value.dtype.names:
         require_at_most(value.size, MOST_VARIABLES, "structs")
-        for n, struct in enumerate(value.ravel(order="F"), 1):
+        for n, record in enumerate(value.ravel(order="F"), 1):
             owner = path if value.size == 1 else f"{path}/{n}"
             for name in value.dtype.names:
-                yield from _variables(f"{owner}/{name}", struct[name])
+                yield from _variables(f"{owner}/{name}", record[name])
     elif value.dtype != object:
         yield Variable.of(path, value)
     else:

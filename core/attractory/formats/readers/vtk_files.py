@@ -1,6 +1,8 @@
 """VTK, legacy and XML. References to other files are resolved here, and never by the library."""
 
+import itertools
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,8 @@ except ImportError as error:
 
 LEAVES = ("UnstructuredGrid", "PolyData", "StructuredGrid", "RectilinearGrid", "ImageData")
 BOOKKEEPING = re.compile(r"(?i)vtk.*|.*(^|[_a-z])ids?|.*_ids?_.*")
+HEAD_BYTES = 2**16
+POINT_BYTES = 24
 END_MARK = "end_of_upload"
 TIMES = ("TimeValue", "TIME", "Time", "time")
 
@@ -119,6 +123,7 @@ def _leaves(path: Path, root: Path, depth: int) -> list[Path]:
 
 def _read(path: Path, source: Source) -> Any:
     """VTK reports a damaged file only in its log, and returns what it has."""
+    source.require_room(POINT_BYTES * _stated_size(path))
     log = vtkCommonCore.vtkStringOutputWindow()
     vtkCommonCore.vtkOutputWindow.SetInstance(log)
     vtkCommonCore.vtkLogger.SetStderrVerbosity(vtkCommonCore.vtkLogger.VERBOSITY_OFF)
@@ -143,6 +148,18 @@ def _read(path: Path, source: Source) -> Any:
     if reader.GetOutput() is None or reader.GetOutput().CheckAttributes():
         raise ValueError("its arrays do not fit its mesh")
     return reader.GetOutput()
+
+
+def _stated_size(path: Path) -> int:
+    """The points or cells that the header announces. VTK aborts if it cannot hold them."""
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    counts = re.findall(rb"(?i)(?:\n(?:POINTS|CELLS|DIMENSIONS) |NumberOf\w+=.)([\d ]{1,60})", head)
+    sizes = [math.prod(map(int, count.split())) for count in counts]
+    for extent in re.findall(rb"\sExtent=.([-\d ]{1,99})", head):
+        ends = itertools.batched(map(int, extent.split()), 2, strict=True)
+        sizes.append(math.prod(high - low + 1 for low, high in ends))
+    return max(sizes, default=0)
 
 
 def _with_end_mark(path: Path, source: Source) -> Path:
