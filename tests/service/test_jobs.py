@@ -5,6 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 
 from attractory.core.diffusion.map import diffusion_map
@@ -99,6 +100,31 @@ def test_a_part_of_explore_is_a_result_and_an_input(lab, data):
     assert by_part == by_whole
 
 
+def test_a_datasets_warning_reaches_parts_and_sweeps_under_no_other_name(embedded, flow):
+    stuck = np.column_stack([flow.values[:600], np.ones(600)])
+    first, second = (embedded.upload(stuck, name=name) for name in ("monday", "tuesday"))
+    embedded.run("explore", input=first)
+    whole = embedded.submit("explore", input=second, reuse=True)
+    request = {"analysis": "dmd", "parameters": {"input": second}, "vary": "lag", "over": [1, 2]}
+    sweep = embedded.run("sweep", **request)["job"]
+
+    assert whole["reused_from"]
+    for id in (whole["id"], f"{whole['id']}.diffusion_map", sweep):
+        warnings = embedded.result(id)["warnings"]
+        assert [warning["code"] for warning in warnings].count("dead_channels") == 1
+        assert "monday" not in str(warnings)
+
+
+def test_a_parameter_in_the_query_is_not_passed_over(embedded):
+    for path in ("/v1/analyses/dmd?lag=2", "/v1/jobs/job_0/rerun?lag=2"):
+        assert "lag" in expect(422, embedded.http.post(path, json={"input": "ds_0"}))["detail"]
+
+
+def test_a_file_that_is_made_anew_is_sent_whole(lab, embedding):
+    reply = lab.http.get(f"/v1/jobs/{embedding}/result.mat", headers={"Range": "bytes=9-"})
+    assert (reply.status_code, reply.content[:6]) == (200, b"MATLAB")
+
+
 def test_every_figure_and_export_is_served(lab, embedding):
     starts = {"result.nc": b"\x89HDF", "result.mat": b"MATLAB", "result.npz": b"PK"}
     figure = lab.result(embedding)["figures"][0]
@@ -106,6 +132,13 @@ def test_every_figure_and_export_is_served(lab, embedding):
     starts |= {f"figures/{figure}.svg": b"<?xml", "arrays/time.json?start=1&stop=4&step=2": b"[3.4"}
     for path, start in starts.items():
         assert lab.http.get(f"/v1/jobs/{embedding}/{path}").content.startswith(start), path
+
+
+def test_an_idle_server_keeps_no_stored_file_mapped(embedded, flow):
+    result = embedded.run("diffusion-map", input=embedded.upload(flow.values[:300]))
+    embedded.http.get(f"/v1/jobs/{result['job']}/report.html").raise_for_status()
+    children = psutil.Process(embedded.api.pid).children()
+    eventually(lambda: result["job"] not in str([child.memory_maps() for child in children]))
 
 
 def test_lists_are_searched_and_paged(lab, flow):

@@ -1,6 +1,7 @@
 """Servers of their own: limits, outages, backups and separate machines."""
 
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,7 +9,7 @@ import psutil
 import pytest
 
 from tests import faults
-from tests.support.deployment import Deployment, expect
+from tests.support.deployment import TOKEN, Deployment, expect
 from tests.support.services import Bucket, Postgres, Redis, eventually
 
 
@@ -99,6 +100,18 @@ def test_a_stopped_server_hands_its_job_back_and_leaves_no_process(tmp_path, flo
         children = psutil.Process(lab.api.pid).children()
         lab.api.kill()
         eventually(lambda: not any(is_alive(child) for child in children))
+
+
+def test_a_stopped_server_tells_an_upload_so_and_keeps_none_of_it(tmp_path):
+    with Deployment(tmp_path) as lab:
+        scratch, address = tmp_path / "home/files/scratch", lab.http.base_url
+        with socket.create_connection((address.host, address.port)) as upload:
+            head = f"POST /v1/datasets HTTP/1.1\r\nHost: lab\r\nAuthorization: Bearer {TOKEN}\r\n"
+            upload.sendall(f"{head}Content-Length: 1000\r\n\r\n1,2\n".encode())
+            eventually(lambda: any(scratch.iterdir()))
+            lab.api.terminate()
+            assert b'"code": "shutting_down"' in upload.makefile("rb").read()
+        assert (lab.api.wait(), list(scratch.iterdir())) == (0, [])
 
 
 def is_alive(process):

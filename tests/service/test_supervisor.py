@@ -1,6 +1,7 @@
 """A child's limits, and what a full disk does."""
 
 import errno
+import shutil
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from attractory.migrations import schema
 from attractory.store import storage
 from attractory.store.settings import Settings
 from attractory.store.store import Store
+from attractory.worker.child import _refusal
 from attractory.worker.supervisor import Child, Watch
 
 
@@ -52,6 +54,14 @@ def test_the_server_and_the_supervisor_load_no_numba():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
 
 
+def test_a_full_disk_is_known_whatever_a_library_calls_it(tmp_path, monkeypatch):
+    error = RuntimeError("NetCDF: HDF error")
+    assert _refusal(error, tmp_path)[0] == "internal_error"
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    assert _refusal(error, tmp_path)[0] == "disk_full"
+
+
 def test_a_full_disk_fails_one_request_and_one_job(tmp_path, monkeypatch):
     def full(_path):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -70,7 +80,7 @@ def test_a_full_disk_fails_one_request_and_one_job(tmp_path, monkeypatch):
 
         data = http.post("/v1/datasets", content=rows).json()["id"]
         with monkeypatch.context() as patch:
-            patch.setattr(storage, "_flush", full)
+            patch.setattr(storage, "flush", full)
             assert http.post("/v1/datasets", content=rows + "\n1,0").status_code == 507
             assert analyse()["error_code"] == "disk_full"
         assert analyse()["status"] == "succeeded"

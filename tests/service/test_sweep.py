@@ -47,6 +47,14 @@ def test_drift_against_an_attribute(lab):
     assert again["reproduced"] == "identical"
 
 
+def test_points_in_different_units_of_time_are_pointed_out(embedded, flow):
+    runs = [
+        embedded.upload(flow.values[:200], attribute="rate=1", **step) for step in ({}, {"dt": 2})
+    ]
+    warnings = embedded.run("sweep", analysis="dmd", each=runs, against="rate")["warnings"]
+    assert "mixed_time_units" in [warning["code"] for warning in warnings]
+
+
 def test_cancelling_a_sweep_cancels_its_points(lab, data, stuck_job):
     with stuck_job(lab, data):
         request = {"analysis": "dmd", "parameters": {"input": data}, "vary": "lag", "over": [1, 2]}

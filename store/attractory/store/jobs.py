@@ -52,7 +52,9 @@ def get_job(connection: Connection, id: str) -> Job:
 
 
 def list_jobs(connection: Connection, search: JobSearch) -> Page[Job]:
-    sources = [links.c.source.in_(datasets_with(attribute)) for attribute in search.attribute]
+    sources: list[ColumnElement[bool]] = [
+        links.c.source.in_(datasets_with(attribute)) for attribute in search.attribute
+    ]
     if search.input:
         sources.append(links.c.source == search.input)
     filters: list[ColumnElement[bool]] = [
