@@ -197,8 +197,11 @@ def test_many_lone_runs_share_a_sentence():
     assert len(found.findings) == 2
 
 
-def test_results_do_not_depend_on_threads(monkeypatch):
-    runs, found = cycles(np.random.default_rng(3), (200, 250), 3000, 0.3), []
+@pytest.mark.parametrize(
+    ("lengths", "width"), [((200, 250), 3000), ((900, 700, 800), 4)], ids=["screening", "tree"]
+)
+def test_results_repeat_to_the_bit_on_any_number_of_threads(monkeypatch, lengths, width):
+    runs, found = cycles(np.random.default_rng(3), lengths, width, 0.3), []
     for threads in "13":
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
         found.append(mao(runs, clusters=6, restarts=30))

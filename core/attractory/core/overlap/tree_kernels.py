@@ -17,9 +17,11 @@ LEAF = 64
 @njit(cache=True, nogil=True)
 def _split(points: Floats, axis: int, middle: int) -> None:
     """Reorder the rows so that those before `middle` are the lowest on the axis."""
-    low, high = 0, len(points) - 1
+    low, high, draw = 0, len(points) - 1, len(points)
     while low < high:
-        pivot = points[np.random.randint(low, high + 1), axis]  # noqa: NPY002
+        # Scattered pivots keep periodic rows quick, and fixed ones keep the order of every sum.
+        draw = draw * 48271 % (2**31 - 1)
+        pivot = points[low + draw % (high - low + 1), axis]
         i, j = low, high
         while i <= j:
             while points[i, axis] < pivot:
