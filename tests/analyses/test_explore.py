@@ -282,3 +282,16 @@ def test_bad_input_is_named(workbench, rows, parameters, code):
     with pytest.raises(InputError) as refusal:
         explored(workbench, rows, **parameters)
     assert refusal.value.code == code
+
+
+def test_a_double_roll_in_the_majority_leaves_the_single_rolls_angle(workbench):
+    flow = convection(single_life=53.0, double_life=270.0)
+    given = workbench.add(flow.values, flow.timeline)
+    saved = workbench.run("explore", input=given, rings=3, landmarks=1_500)
+    chained = workbench.run("langevin", input=workbench.keep(saved)).values
+    fit, check = saved.values["langevin"], saved.values["ring_check"]
+    assert "plane_unmixed" in {warning.code for warning in saved.warnings}
+    assert check["agreement"]["angle_error"] < 0.1
+    assert fit["drift"]["value"] == pytest.approx(check["drift"]["value"], rel=0.05)
+    assert fit["diffusion"]["low"] < 9.74e-3 < fit["diffusion"]["high"]
+    assert chained["diffusion"]["value"] == pytest.approx(fit["diffusion"]["value"], rel=0.05)

@@ -127,6 +127,17 @@ def test_sensor_noise_does_not_pass_for_diffusion(dt, memory):
     assert_recovered(langevin(angle + noise, timeline), 0.1, 0.2)
 
 
+@pytest.mark.parametrize("memory", [5.0, 15.0])
+def test_noise_that_hides_the_bend_does_not_lower_the_diffusion(memory):
+    found = []
+    for seed in range(20):
+        angle, timeline = wandering(9_280, seed=seed)
+        noise = remembering_noise(np.random.default_rng([seed, 1]), angle.shape, 3.4, memory)
+        found.append(langevin(angle + 0.3 * noise, timeline).diffusion)
+    assert np.mean([each.value for each in found]) == pytest.approx(DIFFUSION, rel=0.1)
+    assert sum(covers(each, DIFFUSION) for each in found) >= 17
+
+
 def test_one_event_does_not_pass_for_diffusion():
     angle, timeline = wandering(9_280)
     angle[4_000:] += 1.4 * np.minimum(np.arange(5_280), 20)

@@ -5,6 +5,7 @@ import pytest
 
 from attractory.core.diffusion.map import diffusion_map
 from attractory.core.flows.convection import convection
+from attractory.core.flows.noise import remembering_noise
 from attractory.core.timeline import Timeline
 from attractory.core.transition.model import transition_matrix
 from attractory.core.transition.states import two_states
@@ -48,7 +49,7 @@ def test_the_defaults_recover_the_convection_flow(settings, rows, period, long, 
     assert lives(found) == [pytest.approx(270, rel=long), pytest.approx(53, rel=short)]
     assert matched(found, flow.double_roll ^ (settings == MAJORITY)) > 0.95
     assert found.period == (None if "drift" in settings else pytest.approx(PERIOD, rel=period))
-    assert not codes(found) - {"no_rotation", "rough_period"}
+    assert not codes(found) - {"no_rotation", "rough_period", "plane_unmixed"}
 
 
 def test_sampling_ten_times_faster_changes_only_time_over_exits():
@@ -61,7 +62,8 @@ def test_sampling_ten_times_faster_changes_only_time_over_exits():
     by_exits = transition_matrix(plane, timeline, lifetime_rule="exits")
     exits = np.count_nonzero((fast.state[:-1] == 0) & (fast.state[1:] == 1))
     assert lives(by_exits)[0] == pytest.approx(0.34 * np.sum(fast.state == 0) / exits)
-    assert lives(by_exits)[0] < 0.9 * lives(fast)[0]
+    slowly = transition_matrix(plane[::10], slow, lifetime_rule="exits")
+    assert lives(by_exits)[0] < 0.8 * lives(slowly)[0]
 
 
 def test_the_sign_of_the_first_real_mode_finds_the_rolls_of_a_rotating_flow():
@@ -69,6 +71,17 @@ def test_the_sign_of_the_first_real_mode_finds_the_rolls_of_a_rotating_flow():
     found = transition_matrix(embedding[:, :2], timeline, split="sign")
     assert found.modes[found.split_mode - 1].imag == 0
     assert matched(found, flow.double_roll) > 0.9
+
+
+@pytest.mark.parametrize("width", [1, 2, 3])
+@pytest.mark.parametrize("memory", [100.0, 1e4])
+def test_slow_noise_has_no_states(width, memory):
+    for seed in range(12):
+        noise = remembering_noise(np.random.default_rng(seed), (3_000, width), 1.0, memory)
+        found = diffusion_map(noise, count=4, landmarks=300)
+        plane, further = np.hsplit(found.embedding, 2)
+        assert two_states(plane, found.timeline, further=further).count == 1
+        assert two_states(noise).count == 1
 
 
 def test_the_outer_state_is_numbered_one():

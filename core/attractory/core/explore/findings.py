@@ -30,6 +30,7 @@ METHODS = {
     "transition_matrix": "the transition matrix",
 }
 USEFUL_SKILL = 0.05
+UNMIXED = "the outer state's ring, which mixes ξ2 to ξ5"
 
 
 def of_states(chain: TransitionMatrix | None) -> Iterator[str]:
@@ -104,7 +105,7 @@ def of_angle(angle: Langevin | None, rotation: Rotation) -> Iterator[str]:
         return
     if not clear_drift(angle):
         bound = quantity(max(-drift.low, drift.high), drift.unit, 2)
-        yield f"The angle has no clear drift; any there is lies under {bound}."
+        yield f"The angle has no clear drift; it is under {bound}."
     else:
         sign = "" if angle.drift_sign_known else ", in a direction that an embedding cannot show"
         alone = " No other method shows it as a cycle." if len(rotation.found) == 1 else ""
@@ -177,7 +178,7 @@ def of_view(view: View, plane: tuple[int, ...], angle: Langevin | None) -> Itera
         apart = quantity(embedding.delay_lag * view.timeline.dt, unit, 3)
         used += f" and {embedding.delays} delay(s) of {apart}"
     if angle and angle.drift:
-        in_plane = f"lies in the plane of {joined([f'ξ{k}' for k in plane])}"
+        in_plane = f"lies in the plane of {joined([f'ξ{k}' for k in plane]) if plane else UNMIXED}"
         phase = "is the phase of the rotating Koopman eigenfunction"
         used += f"; the angle {phase if angle.angle_source == 'koopman' else in_plane}"
     yield f"{used}."

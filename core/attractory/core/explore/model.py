@@ -25,6 +25,7 @@ from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.model import transition_matrix
 from attractory.core.transition.result import TransitionMatrix
 from attractory.core.transition.settings import MOST_AXES
+from attractory.core.transition.unmixing import further_than, unmixed
 
 
 def explore(
@@ -73,6 +74,11 @@ def explore(
     if embedding:
         chain, covered = _chain(embedding, plane, box_coordinates, attempts)
     states = chain.state if chain else None
+    ring = None
+    if embedding and chain and points is not None:
+        further = further_than(plane, embedding.embedding)
+        ring = unmixed(points, further, chain.state, embedding.timeline)
+        points = points if ring is None else ring
     fit = check = angle = None
     if rings or azimuths is not None:
         readings = view.observed if sensors is None else sensors
@@ -102,7 +108,7 @@ def explore(
         *findings.of_rotation(rotation, view, angle),
         *findings.of_angle(angle, rotation),
         *findings.of_rings(fit, check),
-        *findings.of_view(view, plane, angle),
+        *findings.of_view(view, plane if ring is None else (), angle),
         *(refusal.message for refusal in refusals),
     )
     if not embedding:
@@ -154,7 +160,7 @@ def _chain(
     def on(numbers: tuple[int, ...], attempts: Attempts) -> TransitionMatrix | None:
         names = [f"ξ{number}" for number in numbers]
         points = _coordinates(embedding, numbers)
-        further = embedding.embedding[:, 2:4] if numbers == FIRST_PLANE else None
+        further = further_than(numbers, embedding.embedding)
         counting = partial(
             transition_matrix, points, embedding.timeline, names=names, further=further
         )

@@ -18,6 +18,8 @@ from attractory.core.linear.pairs import rows_with, sampled
 from attractory.core.moments import moments_of
 from attractory.core.spectrum import Peak, spectral_peaks
 from attractory.core.timeline import Timeline
+from attractory.core.transition.states import two_states
+from attractory.core.transition.unmixing import further_than, unmixed
 
 FIRST_COORDINATE = 2
 FIRST_PLANE = (2, 3)
@@ -131,7 +133,18 @@ def _view_of(
         turning, coherence = _plane_of_rotation(embedding, operator)
         if mismatch < SAME_ROTATION and coherence > FOLLOWS:
             plane, fidelity = turning, coherence - (MISMATCH_COST * mismatch if peaks else 0.0)
+    if (plane != FIRST_PLANE or fidelity < HOLDS) and _mixes_states(embedding):
+        plane, fidelity = FIRST_PLANE, 1.0
     return View(embedding, observed, timeline, peaks, linear, operator, plane, fidelity, attempts)
+
+
+def _mixes_states(embedding: DiffusionMap) -> bool:
+    """Whether the angle is that of a ring round a core, which no pair of coordinates holds."""
+    plane, timeline = embedding.embedding[:, :2], embedding.timeline
+    if (further := further_than(FIRST_PLANE, embedding.embedding)) is None:
+        return False
+    states = two_states(plane, timeline, further=further)
+    return unmixed(plane, further, states.state, timeline) is not None
 
 
 def _raw_period(peaks: tuple[Peak, ...], linear: Dmd | None) -> float | None:

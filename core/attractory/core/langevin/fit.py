@@ -21,7 +21,7 @@ ROUNDING = 1e-18
 # Limits on χ²: the gain of the curve over a line, and the curve's own misfit.
 CLEAR_BEND, BAD_FIT = 8.0, 25.0
 # B γ / D is 1 in the model; far below that, the bend says more about noise than about γ.
-LEAST_BEND = 0.4
+LEAST_BEND, PAST_A_BEND = 0.4, 4.0
 WIDEST = np.log(10.0)
 
 NO_DAMPING = Caveat(
@@ -111,7 +111,8 @@ def _fit_curve(moved: Displacements) -> Fit:
     if _levels_off(moved, t[-1], curve):
         return _from_longest_lags(moved)
     if curve.bend * curve.damping < LEAST_BEND * curve.diffusion:
-        return _diffusion_alone(moved, curve.diffusion + steps[0], curve, near.moved)
+        # The bend is the noise's, and may hide a slower one, so the slope is read well past it.
+        return _straight(moved, round(PAST_A_BEND / curve.damping))
     if not inside or max(half_width(log_diffusion[1:]), half_width(log_damping[1:])) > WIDEST:
         return too_short
     return Fit(log_diffusion, log_damping, None, curve, (t[0], t[-1]), 1 / curve.damping)
@@ -197,7 +198,7 @@ def _weighted_as_line(near: Displacements) -> Weighted:
 
 def _straight(moved: Displacements, first: int) -> Fit:
     """Noise can hide a short bend, so the line starts later, as far as the record affords."""
-    start = np.searchsorted(moved.lags, max(first, np.cbrt(moved.pairs[0]) / 4))
+    start = np.searchsorted(moved.lags, max(first, 0.75 * np.cbrt(moved.pairs[0])))
     start = max(min(start, len(moved.lags) - LEAST_LAGS), 0)
     near = _weighted_as_line(moved.at(slice(start, start + USUAL_LAGS)))
     line, diffusions = near.line()

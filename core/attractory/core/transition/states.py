@@ -14,6 +14,7 @@ from attractory.core.transition.boxes import Cover, as_axes, sample_rows
 from attractory.core.transition.lags import default_lag, whitened
 from attractory.core.transition.lifetimes import LifetimeRule, Lifetimes, lifetimes
 from attractory.core.transition.persistence import objection
+from attractory.core.transition.unmixing import unmixed
 from attractory.core.transition.valley import two_levels, valley
 from attractory.core.transition.visits import BETWEEN
 
@@ -140,10 +141,7 @@ def _heights(
         else:
             yield white[0], IN_ONE_COLUMN
         if further is not None:
-            more = as_axes(further, timeline)
-            # The search starts from the first two axes, and the ring may lie in either pair.
-            for wider in ([axes, more], [more, axes]):
-                yield candidates.radius(np.vstack(wider), sample), IN_RADIUS
+            yield from ((radius, IN_RADIUS) for radius in _radii(axes, further, timeline, sample))
 
     doubtful = []
     for candidate, shallowest in tried():
@@ -157,3 +155,18 @@ def _heights(
     mode = candidates.lone_slow_mode(axes, timeline, lag)
     if mode is not None and (height := two_levels(mode, sample)) is not None:
         yield height, 1.0
+
+
+def _radii(axes: Floats, further: Floats, timeline: Timeline, sample: Ints) -> Iterator[Floats]:
+    """Radii among all the coordinates that part a ring from its core.
+
+    Others do not count, as the harmonics of a line cut it into many pieces.
+    """
+    more = as_axes(further, timeline)
+    # The search starts from the first two axes, and the ring may lie in either pair.
+    for wider in ([axes, more], [more, axes]):
+        radius = candidates.radius(np.vstack(wider), sample)
+        if radius is not None and (height := two_levels(radius, sample)) is not None:
+            outer = (height > 0.5).view(np.int8)
+            if unmixed(axes.T, more.T, outer, timeline) is not None:
+                yield radius

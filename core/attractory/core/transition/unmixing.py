@@ -41,14 +41,16 @@ def unmixed(
     groups = [sample[labels == number] for number in (0, 1)]
     if min(map(len, groups)) < LEAST_RING:
         return None
-    outer = max((np.cov(group.T) for group in groups), key=np.trace)
+    inner, outer = sorted((np.cov(group.T) for group in groups), key=np.trace)
     variances, axes = np.linalg.eigh(outer)
     if np.trace(outer[:2, :2]) >= HOLDS * variances[-2:].sum():
         return None
     # Of all the frames in that plane, the nearest to the given one.
     left, _, right = np.linalg.svd(axes[:2, -2:].T)
     frame = axes[:, -2:] @ left @ right
-    if not core_and_ring(sample @ frame, labels):
+    # The ring must stand out in every direction, which a line cut into pieces does not.
+    stands_out = np.linalg.eigvalsh(frame.T @ (SMALLER**2 * outer - inner) @ frame)[0] > 0
+    if not (stands_out and core_and_ring(sample @ frame, labels)):
         return None
     return np.asarray(plane @ frame[:2] + further @ frame[2:])
 
