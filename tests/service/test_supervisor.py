@@ -16,6 +16,7 @@ from attractory.migrations import schema
 from attractory.store import storage
 from attractory.store.settings import Settings
 from attractory.store.store import Store
+from attractory.worker import warmup
 from attractory.worker.child import _refusal
 from attractory.worker.supervisor import Child, Watch
 
@@ -44,6 +45,13 @@ def test_a_task_past_a_limit_is_stopped_with_that_reason(child, tmp_path, limit,
         read(child, tmp_path, **limit)
     assert stopped.value.code == code
     assert read(child, tmp_path)["rows"] == 4
+
+
+def test_every_step_of_warming_up_works():
+    for steps in warmup.STEPS.values():
+        for step in steps:
+            step()
+    assert {"numba", "polars", "matplotlib"} <= sys.modules.keys()
 
 
 def test_the_server_and_the_supervisor_load_no_numba():

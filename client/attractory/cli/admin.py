@@ -1,5 +1,6 @@
 """The commands that work on the database directly, for whoever runs the server."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,6 +66,8 @@ def quota(name: str, gigabytes: float) -> None:
     """Set how much a user may store."""
     from attractory.store import users
 
+    if math.isnan(gigabytes):
+        raise click.BadParameter("it must be a number", param_hint="GIGABYTES")
     with _store() as store:
         users.set_quota(store, name, int(gigabytes * 1e9))
 

@@ -31,6 +31,7 @@ class FinishedPoint:
     job: str
     values: dict[str, Any] | None
     error: str
+    time_unit: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ A result is a frozen dataclass. Each field that users get is `Annotated` with `V
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Estimate:
 class Mode:
     """A multiplier λ over a lag Δ, and its rate κ = Log λ / Δ as −Re κ and Im κ."""
 
-    real: float
-    imag: float
-    decay_rate: float
-    angular_frequency: float
+    real: Annotated[float, Value("Re λ.")]
+    imag: Annotated[float, Value("Im λ.")]
+    decay_rate: Annotated[float, Value("−Re κ.", "1/{time}")]
+    angular_frequency: Annotated[float, Value("Im κ.", "rad/{time}")]

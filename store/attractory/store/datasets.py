@@ -146,7 +146,7 @@ def get_dataset(connection: Connection, id: str) -> Dataset:
 
 def list_datasets(connection: Connection, search: Search) -> Page[Dataset]:
     having = [datasets.c.id.in_(datasets_with(attribute)) for attribute in search.attribute]
-    rows, cursor = page_of(connection, datasets, search, *having)
+    rows, cursor = page_of(connection, datasets, search, select(datasets).where(*having))
     return Page[Dataset](items=_described(connection, rows), next=cursor)
 
 

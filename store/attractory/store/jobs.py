@@ -34,6 +34,9 @@ class Job(BaseModel):
     )
 
 
+SHOWN = [column for column in jobs.c if column.name in {*Job.model_fields, "owner"}]
+
+
 class JobSearch(Search):
     analysis: Phrase = ""
     status: Status | None = None
@@ -66,7 +69,7 @@ def list_jobs(connection: Connection, search: JobSearch) -> Page[Job]:
         filters.append(jobs.c.status == search.status)
     if search.sweep is not None:
         filters.append(jobs.c.sweep == search.sweep)
-    rows, cursor = page_of(connection, jobs, search, *filters)
+    rows, cursor = page_of(connection, jobs, search, select(*SHOWN).where(*filters))
     return Page[Job](items=[_described(connection, row) for row in rows], next=cursor)
 
 
@@ -83,9 +86,8 @@ def count_by_status(connection: Connection) -> dict[str, int]:
 def _described(connection: Connection, row: AnyRow) -> Job:
     fields: dict[str, Any] = row._asdict() | {"user": row.owner}
     fields |= {name: timestamp(fields[name]) for name in ("created", "started", "finished")}
-    if row.points and row.status == Status.QUEUED:
-        left = select(func.count()).where(jobs.c.sweep == row.id, jobs.c.status.in_(UNFINISHED))
-        done = len(row.points) - connection.execute(left).scalar_one()
-        fields["progress"] = done / (len(row.points) + 1)
-        fields["stage"] = f"{done} of {len(row.points)} points done"
+    if row.status == Status.QUEUED and row.analysis == "sweep":
+        points = select(func.count(), func.count(jobs.c.finished)).where(jobs.c.sweep == row.id)
+        total, done = connection.execute(points).one()
+        fields |= {"progress": done / (total + 1), "stage": f"{done} of {total} points done"}
     return Job.model_validate(fields)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
+from sqlalchemy import Connection, Row, Select, Table, select
 
 from attractory.store.tables import attributes
 
@@ -38,10 +38,9 @@ def datasets_with(attribute: str) -> Select[str]:
 
 
 def page_of(
-    connection: Connection, table: Table, search: Search, *more: ColumnElement[bool]
+    connection: Connection, table: Table, search: Search, query: Select[*tuple[Any, ...]]
 ) -> tuple[list[AnyRow], str]:
-    """The matching rows, newest first, and the cursor after them."""
-    query = select(table).where(*more)
+    """The query's rows that match the search, newest first, and the cursor after them."""
     if search.name:
         query = query.where(table.c.name.icontains(search.name, autoescape=True))
     if search.user:

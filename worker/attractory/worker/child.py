@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
 from typing import Any
 
 from attractory.core import progress
@@ -95,7 +96,9 @@ def main() -> None:
     steps = list(warmup.STEPS.get(sys.argv[1], ()))
     while True:
         if steps and channel.inbox.empty():
-            steps.pop(0)()
+            # A step that fails costs only time: the task that needs it will say what is wrong.
+            with suppress(Exception):
+                steps.pop(0)()
         else:
             serve(channel)
 

@@ -16,7 +16,7 @@ from attractory.worker.repeating import Repeating
 from attractory.worker.supervisor import Child
 
 # Requests come before computation when both want a core.
-JOB_NICENESS = 5
+JOB_NICENESS = 10
 
 
 class Runner:

@@ -23,10 +23,10 @@ def _rehearse(name: str, **parameters: Any) -> None:
     values = np.cos(angle) + 0.1 * np.random.default_rng(0).standard_normal(angle.shape)
     values.flags.writeable = False
     dataset = Dataset("ring", values, Timeline.regular(ROWS), Columns(values.shape[1]))
-    if analysis := analyses().get(name):
-        with TemporaryDirectory() as scratch:
-            context = Context(lambda _: dataset, Path(scratch))
-            perform(analysis, analysis.parameters(**parameters), context)
+    analysis = analyses()[name]
+    with TemporaryDirectory() as scratch:
+        context = Context(lambda _: dataset, Path(scratch))
+        perform(analysis, analysis.parameters(**parameters), context)
 
 
 STEPS: dict[str, list[Callable[[], object]]] = {
