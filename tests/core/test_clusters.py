@@ -44,6 +44,16 @@ def test_clusters_are_a_fixed_point_of_lloyds_step(width, sample, monkeypatch):
     )
 
 
+@pytest.mark.parametrize("gap", [0, 1e9])
+def test_a_samples_clusters_lose_nothing_on_their_way_to_all(width, gap, monkeypatch):
+    monkeypatch.setattr(kmeans, "RESTART_SAMPLE", 60)
+    runs = [run + gap * number for number, run in enumerate(blobs(width))]
+    found = mao(runs, clusters=9, restarts=10)
+    monkeypatch.setattr(kmeans, "LARGEST_PROJECTION", 0)
+    plain = mao(runs, clusters=9, restarts=10)
+    assert found.inertia == pytest.approx(plain.inertia, rel=0.01)
+
+
 def test_restarts_beat_scipys_best(width):
     pooled = np.vstack(blobs(width))
     tries = [kmeans2(pooled, 12, 30, minit="++", rng=seed) for seed in range(5)]

@@ -75,7 +75,7 @@ class Centres:
     def _squares(self, points: Floats, panel: slice) -> Floats:
         from attractory.core.overlap.cluster_kernels import all_squares
 
-        return all_squares(np.ascontiguousarray(points), self.read(panel).T.copy())
+        return all_squares(np.ascontiguousarray(points), np.ascontiguousarray(self.read(panel)))
 
 
 def membership(labels: Ints, count: int) -> csr_array:

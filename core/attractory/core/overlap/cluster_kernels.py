@@ -17,12 +17,26 @@ def _squares_to(point: Floats, across: Floats, squares: Floats) -> None:
             squares[k] += (line[k] - x) ** 2
 
 
-@njit(cache=True, nogil=True)
-def all_squares(points: Floats, across: Floats) -> Floats:
-    """The d² from each point to each column of `across`, from the differences themselves."""
-    squares = np.empty((len(points), across.shape[1]))
-    for i in range(len(points)):
-        _squares_to(points[i], across, squares[i])
+@njit(cache=True, nogil=True, fastmath=REORDER)
+def all_squares(points: Floats, centres: Floats) -> Floats:
+    """The d² from each point to each centre, from the differences themselves."""
+    (count, width), squares = points.shape, np.empty((len(points), len(centres)))
+    if width <= len(centres) // 2:
+        across = centres.T.copy()
+        for i in range(count):
+            _squares_to(points[i], across, squares[i])
+        return squares
+    # Four points share each load of a centre.
+    for p in range(0, count, 4):
+        q, r, s = min(p + 1, count - 1), min(p + 2, count - 1), min(p + 3, count - 1)
+        for k in range(len(centres)):
+            to_p = to_q = to_r = to_s = 0.0
+            for n in range(width):
+                to_p += (points[p, n] - centres[k, n]) ** 2
+                to_q += (points[q, n] - centres[k, n]) ** 2
+                to_r += (points[r, n] - centres[k, n]) ** 2
+                to_s += (points[s, n] - centres[k, n]) ** 2
+            squares[p, k], squares[q, k], squares[r, k], squares[s, k] = to_p, to_q, to_r, to_s
     return squares
 
 

@@ -23,7 +23,7 @@ POOR_STRESS = 0.2
 def overlap_findings(
     labels: Sequence[str], distance: Floats, floor: Floats, scale: float
 ) -> Iterator[str]:
-    """Which runs cannot be told apart, which are similar, and which stand alone."""
+    """Sentences that sort the runs into the indistinguishable, the similar and the lone."""
     apart = distance + np.diag(np.full(len(labels), np.inf))
     same = (apart < FLOORS_APART * floor) | (apart == 0)
     similar = (apart < SIMILAR_SHARE * scale) & ~same

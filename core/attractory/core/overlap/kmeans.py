@@ -22,6 +22,9 @@ from attractory.core.threads import blocks, in_parallel
 RESTART_SAMPLE = 5_000
 WIDEST_ON_POINTS = 16
 RESTARTS_AT_ONCE = 10
+LARGEST_PROJECTION = 2**22
+# Products tell centres apart if every d² between them is over this share of their largest energy.
+RESOLVED = 1e-8
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,36 @@ def _best_start(pool: Pool, count: int, restarts: int, seed: int, allocate: Allo
     if len(np.unique(identity[members])) < count:
         members = np.union1d(members, distinct[:count])
     sample = pool.take(members)
-    labels = _best_restart(sample, count, restarts, seed)
+    with progress.portion(0, 0.9):
+        labels = _best_restart(sample, count, restarts, seed)
     if len(sample) == len(pool):
         return labels
-    return Centres.of(sample, labels, count, allocate).nearest(pool)[0]
+    with progress.portion(0.9, 1):
+        return _labels_for_all(pool, Centres.of(sample, labels, count, allocate))
+
+
+def _labels_for_all(pool: Pool, centres: Centres) -> Ints:
+    """Labels at least as good as the nearest of a sample's centres gives.
+
+    Lloyd's steps inside the centres' span lower the true inertia too, and read no field again.
+    """
+
+    def products(panel: slice) -> Floats:
+        fields = centres.read(panel)
+        return np.vstack([fields @ fields.T, pool.read(panel) @ fields.T])
+
+    count = len(centres.sizes)
+    if 4 * count < pool.width and len(pool) * count <= LARGEST_PROJECTION:
+        gram, along = np.split(pool.summed(products), [count])
+        energies, vectors = np.linalg.eigh(gram)
+        closest = centres.between()[np.triu_indices(count, 1)].min(initial=np.inf)
+        if closest**2 > RESOLVED * energies[-1] > 0:
+            kept = energies > RESOLVED**1.5 * energies[-1]
+            axes = vectors[:, kept] / np.sqrt(energies[kept])
+            inside = Pool.of_points(along @ axes)
+            start = Centres(inside, gram @ axes, np.ones(count)).nearest(inside)[0]
+            return settled(inside, start, count, np.zeros)[1]
+    return centres.nearest(pool)[0]
 
 
 def _best_restart(pool: Pool, count: int, restarts: int, seed: int) -> Ints:

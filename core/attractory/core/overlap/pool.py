@@ -52,6 +52,11 @@ class Pool:
     origin: Floats
     fills: Floats | None = None
 
+    @classmethod
+    def of_points(cls, points: Floats) -> Self:
+        rows, width = points.shape
+        return cls([points], [np.arange(rows)], np.ones(width), np.zeros(width))
+
     def __len__(self) -> int:
         return int(self.starts[-1])
 
