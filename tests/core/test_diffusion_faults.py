@@ -273,3 +273,11 @@ def test_exact_on_a_record_of_a_few_repeated_levels():
     rows = random.standard_normal((14, 1))[random.integers(0, 14, 500)]
     found = diffusion_map(rows, epsilon=75.0, exact=True, landmarks=60)
     assert found.eigenvalues == pytest.approx(reference(rows, 75.0).values[:13], abs=1e-10)
+
+
+def test_one_row_fewer_leaves_the_default_epsilon_of_a_ring():
+    angle = np.arange(200) * 2 * np.pi / 200
+    whole = np.column_stack([np.cos(angle), np.sin(angle)])
+    spoilt = whole.copy()
+    spoilt[7] = -999
+    assert diffusion_map(spoilt).epsilon == pytest.approx(diffusion_map(whole).epsilon)
