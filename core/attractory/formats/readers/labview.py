@@ -84,7 +84,7 @@ def _read_segments(source: Source) -> tuple[list[Segment], Matrix]:
                 decimal: Decimal = "point" if is_comma else "either"
                 body = Body(Layout(separator, decimal, (*kinds, "text")), source)
             for piece in without_cut_line([item], body.layout, source):
-                parsed = body.parse(piece)
+                [parsed] = body.parse([piece])
                 spool.add(parsed.numbers[~parsed.blank])
                 segment.rows += int((~parsed.blank).sum())
     if not (body and spool.rows):

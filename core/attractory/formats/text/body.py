@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +12,7 @@ import polars as pl
 
 from attractory.core.arrays import Bools, Floats
 from attractory.core.errors import InputError
+from attractory.core.threads import thread_count
 from attractory.formats.reading.names import counted, tidy
 from attractory.formats.reading.source import Source
 from attractory.formats.text.cells import MISSING, as_numbers
@@ -22,6 +25,7 @@ SUMMARY = (
 )
 SUMMARY_LINES = 10
 MOST_BAD_SHARE = 0.02
+MOST_THREADS = 8
 _UNIT_SEPARATOR = "\x1f"
 _SPACES = bytes.maketrans(b"\t\r()", b"    ")
 _COMMENT_LINES = re.compile(rf"\n *{COMMENT}[^\n]*".encode())
@@ -64,12 +68,19 @@ class Body:
         self.numeric = self.layout.columns_of("number", "missing")
         self.wordy = [str(n) for n in self.layout.columns_of("clock", "text")]
 
-    def parse(self, chunk: bytes) -> Rows:
+    def parse(self, chunks: Iterable[bytes]) -> Iterator[Rows]:
+        """Polars keeps about one core busy with a chunk, so the next few are started early."""
+        threads = min(thread_count(), MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:
+            for chunk, clean in pool.map(self._try_clean, chunks, buffersize=threads + 1):
+                rows = clean or self._cell_by_cell(chunk)
+                self.rows += len(rows.blank)
+                yield rows
+
+    def _try_clean(self, chunk: bytes) -> tuple[bytes, Rows | None]:
         if self.layout.separator == " ":
             chunk = single_spaced(chunk)
-        rows = self._clean(chunk) or self._cell_by_cell(chunk)
-        self.rows += len(rows.blank)
-        return rows
+        return chunk, self._clean(chunk)
 
     def report(self) -> None:
         allowed = max(MOST_BAD_SHARE * self.rows, 2)

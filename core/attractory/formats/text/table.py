@@ -49,8 +49,7 @@ def _parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source
     body, spool, words, rows = Body(layout, source), Spool(source), [], 0
     # A blank column only spaces others, but one that says NaN holds its place in a snapshot.
     is_spacer = np.array([n in layout.spacers for n in body.numeric], bool)
-    for piece in pieces:
-        parsed = body.parse(piece)
+    for parsed in body.parse(pieces):
         if not parsed.blank.all():
             rows = body.rows - int(np.argmin(parsed.blank[::-1]))
         spool.add(parsed.numbers)
