@@ -61,8 +61,8 @@ def trial(name: str, seed: int, cache: Path | None) -> dict[str, tuple[Estimate 
     coordinates = embedded(flow, cache and cache / f"{name}-{seed}.npy")
     plane, timeline = as_series(coordinates[:, :2], flow.timeline)
     evidence = Evidence.of(flow.values, timeline, coordinates)
-    fit = langevin(plane, timeline, handedness=None, evidence=evidence)
-    further = coordinates[:, 2:4] if coordinates.shape[1] > 2 else None
+    further = coordinates[:, 2:4]
+    fit = langevin(plane, timeline, handedness=None, evidence=evidence, further=further)
     long, short = transition_matrix(plane, timeline, further=further).lifetimes or (None, None)
     lives = truth["single_life"], truth["double_life"]
     return {
