@@ -69,6 +69,15 @@ def test_whole_comparison(workbench, flows):
     workbench.assert_repeats(saved)
 
 
+def test_clusters_change_no_distance_where_time_restarts(workbench):
+    timeline = Timeline.from_times(np.arange(40) % 20)
+    ids = workbench.add(A, timeline), workbench.add(B, timeline)
+    saved = workbench.run("mao", inputs=ids, start=5, stride=2, clusters=3, restarts=2)
+    rows = np.flatnonzero(timeline.time >= 5)[::2]
+    assert saved.values["distance"][0][1] == overlap(A[rows], B[rows])
+    assert_array_equal(saved.arrays["selected"], saved.timeline.time >= 5)
+
+
 def test_pod(workbench, flows, monkeypatch):
     monkeypatch.setattr(runs_module, "LARGEST_IN_MEMORY", 1000)
     saved = workbench.run("pod", inputs=flows[:2], stop=9)
@@ -129,6 +138,20 @@ class TestMatching:
         with pytest.raises(InputError, match=r"\bon\b.*\boff\b") as refusal:
             between(*ids)
         assert refusal.value.code == code
+        if width == 3:
+            with pytest.raises(InputError, match=r"\bon\b.*\boff\b"):
+                between(workbench.add(A), *ids)
+
+    def test_runs_after_a_bare_array_are_matched_to_each_other(self, workbench):
+        ids = (
+            workbench.add(A),
+            workbench.add(A, names="xyz"),
+            workbench.add(B[:, ::-1], names="zyx"),
+        )
+        weights = workbench.add([[4.0, 0, 2]], names="zxy")
+        saved = workbench.run("mao", inputs=ids, weights=weights)
+        assert saved.values["distance"][1][2] == overlap(A, B, [0, 2, 4])
+        assert saved.columns.names == tuple("xyz")
 
     def test_one_pooled_scale(self, workbench, between):
         ids = workbench.add(A), workbench.add(3 * B + 1)
@@ -148,6 +171,11 @@ class TestWeights:
         weights = workbench.add([[4.0, 0, 2]], names="zxy")
         ids = workbench.add(A, names="xyz"), workbench.add(B, names="xyz")
         assert between(*ids, weights=weights) == overlap(A, B, [0, 2, 4])
+
+    def test_a_misspelt_name_is_not_matched_by_position(self, workbench, between):
+        ids = workbench.add(A, names="xyz"), workbench.add(B, names="xyz")
+        with pytest.raises(InputError, match="none for x"):
+            between(*ids, weights=workbench.add([[4.0, 0, 2]], names="zXy"))
 
     def test_one_for_each_point_serves_every_field(self, workbench, between):
         a, b = (run.values for run in FLOW.runs[:2])

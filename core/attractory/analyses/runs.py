@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from pydantic import model_validator
 from attractory.analyses.parameters import Many, Text, option, source
 from attractory.analyses.seam import Context
 from attractory.analyses.selection import Selected, Selection, select, standardized
-from attractory.analyses.weights import shared_weights
+from attractory.analyses.weights import best_described, shared_weights
 from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.overlap.pool import Allocate
@@ -51,13 +52,12 @@ class Runs:
 
     @property
     def columns(self) -> Columns:
-        return self.selected[0].columns
+        return best_described(self.selected).columns
 
 
 def open_runs(ids: Sequence[str], selection: RunSelection, context: Context) -> Runs:
     datasets = [context.dataset(id) for id in ids]
-    first = select(datasets[0], selection)
-    runs = [first, *(matched(select(other, selection), first) for other in datasets[1:])]
+    runs = _all_matched([select(dataset, selection) for dataset in datasets])
     given = context.dataset(selection.weights) if selection.weights else None
     weights, warnings = shared_weights(runs, given, selection.region)
     if selection.standardize:
@@ -130,6 +130,17 @@ def matched(run: Selected, first: Selected) -> Selected:
         run = replace(run.narrowed(order), offset=run.offset, scale=run.scale)
     _require_same_units(first, run)
     return run
+
+
+def _all_matched(runs: Sequence[Selected]) -> list[Selected]:
+    """Each run matched to the first of every kind, as the very first may be a bare array."""
+    firsts: dict[tuple[bool, bool, bool], Selected] = {}
+    found = []
+    for run in runs:
+        found.append(reduce(matched, firsts.values(), run))
+        columns = run.dataset.columns
+        firsts.setdefault((bool(columns.names), bool(columns.grid), any(columns.units)), found[-1])
+    return found
 
 
 def _order(ours: Sequence[str], theirs: Sequence[str], names: tuple[str, str], kind: str) -> Ints:

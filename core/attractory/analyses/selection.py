@@ -106,6 +106,9 @@ class Selected:
     def extended(self, stride: int) -> Self:
         """With the rows before `start` and after `stop` too, at the same stride."""
         rows = np.arange(self.row_numbers[0] % stride, len(self.dataset.values), stride)
+        # Where time restarts, the selected rows come in stretches, and not all are among these.
+        time, own = self.dataset.timeline.time[rows], self.timeline.time
+        rows = np.union1d(self.row_numbers, rows[~((time >= own.min()) & (time <= own.max()))])
         return replace(self, row_numbers=rows, timeline=self.dataset.timeline.take(rows, stride))
 
     def narrowed(self, kept: Ints) -> Self:

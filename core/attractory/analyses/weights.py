@@ -11,11 +11,16 @@ from attractory.core.results import Caveat
 from attractory.formats.dataset import Dataset
 
 
+def best_described(runs: Sequence[Selected]) -> Selected:
+    """The first of the matched runs with a grid, else with names, else the very first."""
+    return min(runs, key=lambda run: (not run.dataset.columns.grid, not run.dataset.columns.names))
+
+
 def shared_weights(
     runs: Sequence[Selected], given: Dataset | None, region: Sequence[float] | None
 ) -> tuple[Floats | None, tuple[Caveat, ...]]:
     """A weight for each selected column: the `given` or the runs' own, and 0 outside the region."""
-    weights, warnings = (_given(given, runs[0]), ()) if given else _own(runs)
+    weights, warnings = (_given(given, best_described(runs)), ()) if given else _own(runs)
     if region:
         weights = np.where(_inside(region, runs), 1.0 if weights is None else weights, 0.0)
     return weights, warnings
@@ -31,7 +36,13 @@ def _given(given: Dataset, run: Selected) -> Floats:
         )
     weights = np.asarray(given.values, float).ravel()
     named = dict(zip(given.columns.names, weights, strict=False))
-    if run.columns.names and len(named) == len(weights) and set(run.columns.names) <= set(named):
+    if len(named) == len(weights) and not named.keys().isdisjoint(run.columns.names):
+        if lacking := [name for name in run.columns.names if name not in named]:
+            raise InputError(
+                "bad_weights",
+                f"{given.name} gives weights by name and has none for {lacking[0]}; name its "
+                f"columns as {run.dataset.name} does.",
+            )
         return np.array([named[name] for name in run.columns.names])
     if len(weights) == columns.width:
         return weights[run.column_numbers]
@@ -67,12 +78,11 @@ def _own(runs: Sequence[Selected]) -> tuple[Floats | None, tuple[Caveat, ...]]:
 
 
 def _inside(region: Sequence[float], runs: Sequence[Selected]) -> Bools:
-    gridded = [(run, run.dataset.columns.grid) for run in runs if run.dataset.columns.grid]
-    if not gridded:
+    run = best_described(runs)
+    if not (grid := run.dataset.columns.grid):
         raise InputError(
             "no_grid", "A region needs a grid, and no input has one; use columns or zero weights."
         )
-    run, grid = gridded[0]
     low, high = np.reshape(region, (-1, 2)).T
     points = grid.points[:, : len(low)]
     if len(low) == points.shape[1]:
