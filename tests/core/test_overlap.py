@@ -98,7 +98,7 @@ def test_map_of_euclidean_distances_is_exact():
     points = np.random.default_rng(0).standard_normal((9, 3))
     found = classical_scaling(cdist(points, points), 4)
     assert_allclose(cdist(found.points, found.points), cdist(points, points), atol=1e-12)
-    assert (found.kept, found.negative) == (1, 0)
+    assert (found.kept, found.negative, found.stress) == (1, 0, 0)
 
 
 @given(

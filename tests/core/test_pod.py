@@ -57,6 +57,14 @@ def test_iteration_agrees_with_the_full_decomposition(noise):
     )
 
 
+def test_a_small_column_beside_a_huge_one_is_not_lost():
+    values = np.random.default_rng(1).standard_normal((500, 3)) * [1e-4, 1e5, 1]
+    values = np.column_stack([values, np.full(500, 7), values[:, 2]])
+    found = pod([values])
+    assert_allclose(found.energy, reference([values], 1)[0][:3], rtol=1e-6)
+    assert_allclose(found.mean + found.coefficients @ found.modes, values, atol=1e-9)
+
+
 def test_covariance_is_joined_over_blocks(monkeypatch):
     monkeypatch.setattr(principal, "BLOCK_CELLS", 1)
     runs, weights = sample(2500, 6)

@@ -59,7 +59,7 @@ class Centres:
         """Each snapshot's nearest centre (its label, in a tie), and its d to that and the next."""
 
         def block(rows: slice) -> tuple[Ints, Floats, Floats]:
-            part = snapshots.take(np.r_[rows])
+            part = snapshots.span(rows)
             squares = part.summed(lambda panel: self._squares(part.read(panel), panel))
             each, best = np.arange(len(part)), squares.argmin(axis=1)
             if labels is not None:

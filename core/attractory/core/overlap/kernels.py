@@ -33,6 +33,14 @@ def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
             point[n] = (row[n] - origin[n]) * roots[n]
 
 
+@njit(void(_TABLE, _ROW), cache=True, nogil=True)
+def subtract(points: Floats, mean: Floats) -> None:
+    """points −= mean, which NumPy does slowly on short rows."""
+    for i in range(len(points)):
+        for n in range(len(mean)):
+            points[i, n] -= mean[n]
+
+
 @njit([float64(block) for block in _BLOCKS], cache=True, nogil=True, fastmath=REORDER)
 def sum_of_squares(block: Floats) -> float:
     total = 0.0

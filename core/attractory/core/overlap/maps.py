@@ -13,6 +13,7 @@ from attractory.core.overlap.principal import principal_axes
 
 FEWEST_TO_CORRELATE = 3
 MAP_TOLERANCE = 1e-5
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,15 @@ def classical_scaling(distance: ArrayLike, dimensions: int = 2) -> ProximityMap:
     centring = np.eye(len(distance)) - 1 / len(distance)
     values, vectors = np.linalg.eigh(-centring @ distance**2 @ centring / 2)
     values, vectors = values[::-1], vectors[:, ::-1]
-    values = np.where(np.abs(values) > 1e-12 * values[0], values, 0.0)
+    values = np.where(np.abs(values) > ROUNDING * values[0], values, 0.0)
     positive = np.maximum(values, 0)
     points = _as_map(vectors * np.sqrt(positive), dimensions)
     misfit = distance - scipy.spatial.distance.cdist(points, points)
+    stress = float(np.linalg.norm(misfit) / np.linalg.norm(distance))
     return ProximityMap(
         points,
         values,
-        stress=float(np.linalg.norm(misfit) / np.linalg.norm(distance)),
+        stress=stress if stress > ROUNDING else 0.0,
         kept=float(positive[:dimensions].sum() / positive.sum()),
         negative=float((positive - values).sum() / np.abs(values).sum()),
     )

@@ -103,6 +103,7 @@ def _fields(pool: Pool, axes: PrincipalAxes, allocate: Allocate) -> tuple[Floats
         )
     modes = fields[1:]
     signs = np.array([np.sign(mode[np.nanargmax(np.abs(mode))]) for mode in modes])
-    modes *= signs[:, None]
-    np.multiply(axes.coefficients, signs, out=axes.coefficients)
+    if (signs < 0).any():
+        modes *= signs[:, None]
+        np.multiply(axes.coefficients, signs, out=axes.coefficients)
     return fields[0] + pool.origin, modes

@@ -100,8 +100,14 @@ class Pool:
         chosen = zip(self.rows, parts, self.starts, strict=False)
         return replace(self, rows=[rows[part - start] for rows, part, start in chosen])
 
+    def span(self, members: slice) -> Self:
+        """Only this stretch of the stack."""
+        lows, highs = (np.maximum(end - self.starts, 0) for end in (members.start, members.stop))
+        chosen = zip(self.rows, lows, highs, strict=False)
+        return replace(self, rows=[rows[low:high] for rows, low, high in chosen])
+
     def run(self, number: int) -> Self:
-        return self.take(np.arange(*self.starts[number : number + 2]))
+        return self.span(slice(*self.starts[number : number + 2]))
 
     def unweighted(self) -> Self:
         """The same snapshots as u − origin in every cell, with NaN where one is missing."""

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from attractory.core import progress
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Floats, with_fixed_signs
 from attractory.core.errors import InputError
 from attractory.core.overlap.pool import Pool
 from attractory.core.threads import blocks, in_parallel
@@ -18,6 +18,8 @@ BLOCK_CELLS = 2**17
 MATRIX_CELLS_AT_ONCE = 2**24
 # Eigenvalues under this share of the first are rounding.
 NEGLIGIBLE = 1e-14
+# The same for singular values, which are used if one column has under UNEQUAL of another's energy.
+NEGLIGIBLE_ROOT, UNEQUAL = 1e-12, 1e-6
 LARGEST_MATRIX = 20_000
 LARGEST_FALLBACK = 6_000
 SPARE_VECTORS = 14
@@ -95,6 +97,23 @@ def _leading(matrix: Floats, rank: int | None) -> tuple[Floats, Floats]:
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 
 
+def _is_unequal(scatter: Floats) -> bool:
+    """Whether this is a table whose columns differ greatly in size, as Pa and m/s may."""
+    sizes = scatter.diagonal()
+    small = (sizes > 0) & (sizes < UNEQUAL * sizes.max())
+    return not _is_few(1, len(sizes)) and bool(small.any())
+
+
+def _leading_of_unequal(scatter: Floats, rank: int | None) -> tuple[Floats, Floats]:
+    """From a square root of the matrix, in which small columns keep twice as many digits."""
+    sizes = np.sqrt(scatter.diagonal())
+    inverse = np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 0)
+    values, vectors = _leading(inverse[:, None] * scatter * inverse, None)
+    directions, roots, _ = np.linalg.svd(sizes[:, None] * vectors * np.sqrt(values), False)
+    values = roots[roots > NEGLIGIBLE_ROOT * roots[0]][:rank] ** 2
+    return values, directions[:, : len(values)]
+
+
 def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
     """Sirovich's method of snapshots."""
     with progress.portion(0, 0.5):
@@ -108,15 +127,18 @@ def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
 
 def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
     """From the columns' covariance, a block of rows at a time."""
+    from attractory.core.overlap.kernels import subtract
 
     def moments(block: slice) -> tuple[Floats, Floats]:
-        points = pool.take(np.r_[block]).load()
+        points = pool.span(block).load()
         own_mean = np.ones(len(points)) @ points / len(points)
-        points -= own_mean
+        subtract(points, own_mean)
         return own_mean, points.T @ points
 
     def project(block: slice) -> None:
-        np.matmul(pool.take(np.r_[block]).load() - mean, directions, coefficients[block])
+        points = pool.span(block).load()
+        subtract(points, mean)
+        np.matmul(points, directions, coefficients[block])
 
     rows = blocks(len(pool), max(BLOCK_CELLS // pool.width, 1024))
     mean, scatter = np.zeros(pool.width), np.zeros((pool.width, pool.width))
@@ -128,7 +150,10 @@ def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
             scatter += own_scatter + np.outer(shift, shift * share * block.start)
             mean += shift * share
     total = float(scatter.trace()) / len(pool)
-    values, directions = _leading(scatter, rank)
+    values, directions = (_leading_of_unequal if _is_unequal(scatter) else _leading)(scatter, rank)
+    # Signed as the modes will be, which saves a pass over the coefficients.
+    roots = pool.root_weights[pool.root_weights > 0, None]
+    directions = with_fixed_signs(directions / roots) * roots
     coefficients = np.empty((len(pool), len(values)))
     in_parallel(project, rows)
     return PrincipalAxes(values / len(pool), total, coefficients, directions, mean)

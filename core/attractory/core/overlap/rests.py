@@ -29,7 +29,7 @@ class RestProducts:
 
         self.sketch, self.tiles = sketch, tiles
         pieces = list(dict.fromkeys(piece for tile in tiles for piece in (tile.a, tile.b)))
-        self.parts = {piece: pool.take(np.r_[piece]) for piece in pieces}
+        self.parts = {piece: pool.span(piece) for piece in pieces}
         self.errors = {piece: np.zeros(len(part)) for piece, part in self.parts.items()}
         orders = {piece: sketch.neighbourly_order(piece) for piece in {tile.a for tile in tiles}}
         numbers = range(len(tiles))
