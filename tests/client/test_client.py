@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import subprocess
 import sys
 import uuid
@@ -21,7 +22,8 @@ from attractory.client import (
     WaitTimeoutError,
 )
 from attractory.client import client as client_module
-from attractory.client.values import value_sections
+from attractory.core.explore.phrases import quantity, with_interval
+from attractory.core.results import Estimate
 from attractory.store import datasets, jobs
 
 HEAVY = {"fastapi", "starlette", "sqlalchemy", "celery", "numba", "matplotlib", "numpy", "pydantic"}
@@ -54,21 +56,17 @@ def test_a_result_has_values_findings_and_provenance(explored, cell):
     assert explored.findings == explored.values["findings"] != []
     assert explored.provenance["inputs"][0]["sha256"] == cell.sha256
     assert str(explored).startswith("Findings")
-    assert f"{drift['low']:.3g} to {drift['high']:.3g}" in str(explored)
+    assert with_interval(Estimate(**drift)) in str(explored)
 
 
-@pytest.mark.parametrize(
-    ("numbers", "shown"),
-    [
-        ((18.86123, 18.85841, 18.86407), ("18.8612 s", "18.8584 to 18.8641")),
-        ((2827.3, 2028.1, 3942.6), ("2,827 s", "2,028 to 3,943")),
-        ((0.0, 0.0, 4.403e-6), ("0 s", "0 to 4.4e-06")),
-        ((5.0, 2.0, None), ("5 s", "2 to –")),
-    ],
-)
-def test_an_estimate_shows_the_digits_that_its_interval_needs(numbers, shown):
-    estimate = dict(zip(("value", "low", "high"), numbers, strict=True), unit="s")
-    assert value_sections({"life": estimate})[0].rows == [("life", *shown)]
+def test_plain_values_are_shown_with_their_units(client, explored):
+    part = client.run("dmd", input=np.cos(0.3 * np.arange(200)))
+    assert {info["name"]: info["unit"] for info in part.value_info}["period"] == "sample"
+    period = quantity(part.values["period"], "sample")
+    assert f"Period {period}" in " ".join(str(part).split())
+    assert f">{period}</td>" in part._repr_html_()
+    assert "Angular frequency (rad/sample)" in str(part)
+    assert re.search(r"Mean amplitude +[\d.]+ K, ", str(explored.part("ring_fit")))
 
 
 def test_arrays_are_fetched_only_when_used(client, embedded, explored, monkeypatch):
@@ -86,6 +84,12 @@ def test_arrays_are_fetched_only_when_used(client, embedded, explored, monkeypat
     assert len(fetched) == 1
     np.testing.assert_array_equal(whole, embedded.array(result.id, "embedding"))
     np.testing.assert_array_equal(result.arrays.fetch("embedding", np.s_[-9::2]), whole[-9::2])
+
+
+def test_the_fields_of_modes_share_a_dimension_and_have_units(explored):
+    found = explored.part("dmd").to_xarray()
+    assert found.modes_real.dims == found.modes_decay_rate.dims == ("modes_index",)
+    assert found.modes_decay_rate.units == "1/s"
 
 
 def test_xarray_has_dimensions_units_and_times(explored):

@@ -112,7 +112,7 @@ def test_a_file_for_weights_is_uploaded_without_the_read_options(shell):
         "b,c.csv": read,
         "areas.npy": {},
     }
-    assert "Distances" in shell(line).stdout
+    assert "Distance" in shell(line).stdout
 
 
 def test_sweeps_over_files_and_over_a_parameter(shell):
@@ -130,7 +130,7 @@ def test_sweeps_over_files_and_over_a_parameter(shell):
 def test_a_summary_has_findings_first_and_intervals(shell, explored):
     printed = shell(f"show {explored.id}").stdout
     assert printed.startswith("Findings\n  - " + explored.findings[0][:30])
-    assert "95% interval" in printed
+    assert "Intervals are 95%." in printed
     assert shell(f"show {explored.id}.langevin --json")["values"] == explored.values["langevin"]
 
 
@@ -187,6 +187,9 @@ def test_a_rerun_with_other_numbers_says_so(shell, monkeypatch):
         (f"run langevin {NO_JOB}", 3, NO_JOB),
         (f"fetch {NO_JOB} --out x.csv", 2, "--array"),
         (f"fetch {NO_JOB} --array a --rows 5 --out x.csv", 2, "START:STOP"),
+        ("show a.csv", 3, "inspect"),
+        ("wait ./a.csv", 3, "not an ID"),
+        (f"inspect {NO_JOB}", 2, "attractory show"),
         ("show ''", 3, ""),
         ("cancel ..", 3, ""),
     ],
@@ -207,7 +210,10 @@ def test_errors_have_a_cause_and_a_code(shell, line, code, cause):
         ("run dmd a.csv b,c.csv", 2, "one input"),
         ("run pod a.csv nothing.csv", 3, "neither a file nor an ID"),
         ("run koopman a.csv", 2, "diffusion-map"),
+        ("run dmd a.csv --columns p q", 2, "with commas"),
         ("run nothing a.csv", 2, "there are diffusion-map"),
+        ("run a.csv", 2, "attractory run explore a.csv"),
+        ("explore a.csv", 2, "attractory run explore"),
         (f"run langevin {NO_JOB} --dt 2", 2, "apply to files"),
         ("run pod a.csv --attribute a=1 --attribute a=2", 2, "2 times for 1"),
         ("run sweep --analysis dmd --parameters lag", 2, "NAME=VALUE"),
@@ -219,6 +225,12 @@ def test_mistakes_are_refused_before_any_work(shell, monkeypatch, line, code, ca
     np.savez("a.npz", a=[1])
     monkeypatch.setenv("ATTRACTORY_URL", f"http://127.0.0.1:{free_port()}")
     assert cause in shell(line, code).stderr
+
+
+@pytest.mark.parametrize("ending", ["/v1", "/v1/", "/docs", "/#/jobs"])
+def test_an_address_copied_from_the_browser_works(shell, embedded, monkeypatch, ending):
+    monkeypatch.setenv("ATTRACTORY_URL", embedded.url + ending)
+    shell("jobs")
 
 
 def test_a_wrong_token(shell, monkeypatch):

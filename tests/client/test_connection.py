@@ -85,7 +85,7 @@ def test_a_wrong_address_is_not_waited_for():
 
 def test_patience_and_timeouts_end():
     with stand_in(lambda _: (200, b'{"id": "j", "status": "queued"}')) as (url, _):
-        job = Client(url, "token", patience=0.2).job("j")
+        job = Client(url, "token", patience=0.2).job("job_1")
         with pytest.raises(WaitTimeoutError):
             job.wait(0)
     with pytest.raises(UnavailableError):

@@ -2,14 +2,18 @@
 
 import pytest
 
+from attractory.analyses.catalog import analyses
+from attractory.formats.descriptions import value_info
+from attractory.formats.fields import as_json
+from attractory.formats.tables import all_tables, brief_tables, key_tables
 from attractory.report.provenance import whole_analysis
-from attractory.report.values import all_tables, key_tables
 from tests.support.deployment import expect
 from tests.web.steps import circle, stored
 
 
 def result(analysis, time_unit="s", **values):
-    return {"analysis": analysis, "time_unit": time_unit, "values": values}
+    info = as_json(value_info(analyses()[analysis].result, time_unit, ""))
+    return {"analysis": analysis, "time_unit": time_unit, "values": values, "value_info": info}
 
 
 def estimate(value, low, high, unit="s"):
@@ -42,6 +46,12 @@ def test_a_bound_and_an_unknown_sign_are_not_lost_among_the_key_values():
         ("Diffusion", "under 4.4 × 10⁻⁶ rad²/s"),
         ("Drift sign known", "no"),
     ]
+
+
+def test_what_was_not_asked_for_is_not_called_not_found():
+    found = result("mao", labels=["a"], distance=[[0.0]], stress=0.25, inertia=None)
+    assert ("Inertia", "none") in [row[:2] for row in all_tables(found)[0].rows]
+    assert [row[:2] for row in brief_tables(found)[-1].rows] == [("Stress", "0.2500")]
 
 
 def test_an_empty_list_is_a_value_and_no_table():

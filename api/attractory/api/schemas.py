@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, create_model
 
 from attractory.analyses.catalog import analyses
 from attractory.core.results import Caveat
+from attractory.formats.descriptions import ValueInfo
 from attractory.formats.fields import values_model
 from attractory.formats.saved import ArrayInfo
 
@@ -44,6 +45,7 @@ class Provenance(BaseModel):
 
 class Result(BaseModel):
     job: str
+    value_info: list[ValueInfo]
     arrays: list[ArrayInfo]
     figures: list[str]
     warnings: list[Caveat]

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from attractory.cli.schemas import schemas
 from attractory.cli.session import note
 
 
@@ -23,6 +24,12 @@ class Exit(IntEnum):
 
 class Program(click.Group):
     """Ends with a sentence and a code, wherever the user can put the cause right."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = super().get_command(ctx, cmd_name)
+        if command is None and cmd_name in schemas()["analyses"]:
+            ctx.fail(f"{cmd_name} is an analysis; write: attractory run {cmd_name} INPUT")
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):

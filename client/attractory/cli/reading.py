@@ -20,12 +20,15 @@ def inspect(file: Path, as_json: bool, attributes: Sequence[str], **given: Any) 
     import tempfile
 
     from attractory.analyses.parameters import checked
+    from attractory.client.client import ID
     from attractory.client.display import as_text
     from attractory.client.outlines import dataset_outline
     from attractory.client.payloads import name_of, payload_of
     from attractory.formats.ingest import ingest
     from attractory.formats.options import READER_VERSION, ReadOptions
 
+    if ID.fullmatch(str(file)):
+        raise click.UsageError(f"inspect reads files; for an ID, write: attractory show {file}")
     options = checked(ReadOptions, flags.read_options(given))
     [labels] = flags.attributes_of_files(attributes, 1)
     payload, sha256 = payload_of(file), hashlib.sha256()

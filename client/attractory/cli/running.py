@@ -19,6 +19,8 @@ class Analyses(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in schemas()["analyses"]:
+            if Path(cmd_name).is_file():
+                ctx.fail(f"Name the analysis first, as in: attractory run explore {cmd_name}")
             there = ", ".join(self.list_commands(ctx))
             ctx.fail(f"There is no analysis {cmd_name!r}; there are {there}.")
         return _command(cmd_name)
@@ -124,7 +126,10 @@ def _with_sources(analysis: str, request: dict[str, Any], sources: Sequence[str]
     """The arguments as the analysis's input; for a sweep, as `each` or as its points' input."""
     if main := _main_input(_fields(analysis)):
         if main == "input" and len(sources) > 1:
-            raise click.UsageError(f"{analysis} takes one input; a sweep runs it on several.")
+            raise click.UsageError(
+                f"{analysis} takes one input, and {sources[1]!r} is a second; write a flag's list "
+                "with commas and no spaces, or use a sweep for several inputs."
+            )
         return request | {main: sources[0] if main == "input" else list(sources)}
     if not sources:
         return request

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 from attractory.client.connection import Connection, Json, route
 from attractory.client.dataset import Dataset
 from attractory.client.destination import Destination
-from attractory.client.errors import InvalidInputError
+from attractory.client.errors import InvalidInputError, NotFoundError
 from attractory.client.job import Job
 from attractory.client.payloads import name_of, payload_of
 from attractory.client.progress import Progress, reporting
@@ -168,14 +168,16 @@ class Client:
         return {item["name"]: item for item in self._connection.get(route("analyses"))["items"]}
 
     def dataset(self, id: str) -> Dataset:
-        return Dataset(self._connection, self._connection.get(route("datasets", id)))
+        return Dataset(
+            self._connection, self._connection.get(route("datasets", _checked(id, "ds_")))
+        )
 
     def job(self, id: str) -> Job:
-        return Job(self._connection, self._connection.get(route("jobs", id)))
+        return Job(self._connection, self._connection.get(route("jobs", _checked(id, "job_"))))
 
     def result(self, id: str) -> Result:
         """The result of a job that has succeeded, or with `<job>.<part>` one part of it."""
-        return Result.fetch(self._connection, id)
+        return Result.fetch(self._connection, _checked(id, "job_"))
 
     def datasets(self, *, limit: int | None = None, **filters: Unpack[Filters]) -> list[Dataset]:
         """Everyone's datasets that match, newest first."""
@@ -224,3 +226,13 @@ class Client:
         raise InvalidInputError(
             "bad_parameter", f"{name} must be a number, text or a list, not {type(given).__name__}."
         )
+
+
+def _checked(id: str, prefix: str) -> str:
+    if not re.fullmatch(rf"{prefix}[\w.-]+", str(id)):
+        raise NotFoundError(
+            "not_found",
+            f"{id!r} is not an ID that starts with {prefix}; list the datasets or jobs to find "
+            "one, or inspect or upload a file.",
+        )
+    return id

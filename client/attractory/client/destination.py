@@ -58,4 +58,5 @@ def _checked(url: str) -> str:
         raise InvalidInputError(
             "bad_url", "The server's address must look like http://host:8000 or https://host."
         )
-    return str(parsed.copy_with(query=None, fragment=None)).rstrip("/")
+    root = re.sub(r"(/v1|/docs)?/*$", "", parsed.path, count=1)
+    return str(parsed.copy_with(path=root, query=None, fragment=None)).rstrip("/")

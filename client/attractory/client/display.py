@@ -21,6 +21,7 @@ class Section:
     sentences: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     headings: Sequence[str] = ()
+    note: str = ""
 
 
 def printable(text: str) -> str:
@@ -51,6 +52,8 @@ def _text(section: Section) -> str:
         start = indent + "".join(f"{c:<{w}}  " for c, w in zip(first, widths, strict=False))
         # A row under headings stays on one line, for grep and cut.
         lines += [(start + last).rstrip()] if section.headings else _wrapped(last, start, width)
+    if section.note:
+        lines += _wrapped(printable(section.note), indent, width)
     return "\n".join(lines)
 
 
@@ -69,6 +72,7 @@ def _html(section: Section) -> str:
     items = "".join(f"<li>{_escaped(sentence)}</li>" for sentence in section.sentences)
     rows = cells("th", section.headings) + "".join(cells("td", row) for row in section.rows)
     body = (items and f"<ul>{items}</ul>") + (rows and f"<table>{rows}</table>")
+    body += section.note and f"<p>{_escaped(section.note)}</p>"
     # Notebooks typeset whatever stands between dollar signs, outside these classes.
     return f'<div class="tex2jax_ignore mathjax_ignore">{title}{body}</div>'
 

@@ -5,11 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from attractory.client.display import Section
-from attractory.client.values import number, shortened, value_sections
+from attractory.core.wording import label, listed
+from attractory.formats.tables import HEADINGS, Table, brief_tables
 
 type Json = dict[str, Any]
 
 PREVIEW_COLUMNS = 6
+TABLE_COLUMNS = 12
+SWEEP_COLUMNS = 4
 VERDICTS = {
     "identical": "The numbers are identical to those of {}.",
     "close": "The numbers match those of {} to a millionth of their scale.",
@@ -19,16 +22,14 @@ VERDICTS = {
 
 def dataset_outline(dataset: Json) -> list[Section]:
     unit, grid = dataset["time_unit"], dataset["grid"]
-    names = [
-        f"{name} ({its})" if its else name
-        for name, its in zip(dataset["columns"], dataset["units"], strict=True)
-    ]
+    names = list(map(label, dataset["columns"], dataset["units"], strict=True))[: 3 if grid else 24]
+    unnamed = dataset["width"] - len(names)
     span = f"{dataset['start']:.10g} to {dataset['stop']:.10g}"
     facts = {
         "ID": dataset["id"],
         "read as": dataset["format"],
         "size": f"{dataset['rows']:,} × {dataset['width']:,} (rows × columns)",
-        "columns": shortened(names, 3 if grid else 24, dataset["width"]),
+        "columns": ", ".join(names) + (f" and {unnamed:,} more" if unnamed else ""),
         "time": f"{span} in steps of {dataset['dt']:.6g} {unit}",
         "clock at time 0": dataset["clock_start"],
         "segments": f"{dataset['segments']:,}",
@@ -37,7 +38,10 @@ def dataset_outline(dataset: Json) -> list[Section]:
         "weights": "yes" * dataset["has_weights"],
         "attributes": _attributes(dataset),
     }
-    preview = [[number(cell) for cell in row[:PREVIEW_COLUMNS]] for row in dataset["preview"]]
+    preview = [
+        ["–" if cell is None else f"{cell:.6g}" for cell in row[:PREVIEW_COLUMNS]]
+        for row in dataset["preview"]
+    ]
     return [
         _facts(dataset["name"], facts),
         Section("First rows", rows=preview, headings=dataset["columns"][:PREVIEW_COLUMNS]),
@@ -64,18 +68,18 @@ def verdict(job: Json) -> str:
 def result_outline(result: Json) -> list[Section]:
     """Findings come first, and doubts before the numbers that they are about."""
     provenance = result["provenance"]
+    columns = SWEEP_COLUMNS if result["analysis"] == "sweep" else TABLE_COLUMNS
     facts = {
         "job": result["job"],
-        "of": shortened([source["name"] for source in provenance["inputs"]], 8),
+        "of": listed([source["name"] for source in provenance["inputs"]]),
         "reused from": provenance["reused_from"],
-        "unit of time": result["time_unit"],
-        "arrays": shortened([info["name"] for info in result["arrays"]], 12),
+        "arrays": listed([info["name"] for info in result["arrays"]], most=12),
         "figures": ", ".join(result["figures"]),
     }
     return [
         Section("Findings", result["values"].get("findings", [])),
         _warnings(result),
-        *value_sections(result["values"]),
+        *(_narrowed(table, columns) for table in brief_tables(result)),
         _facts(result["analysis"], facts),
     ]
 
@@ -101,6 +105,16 @@ def jobs_table(jobs: Sequence[Json]) -> Section:
         for j in jobs
     ]
     return Section(rows=rows, headings=("ID", "created", "user", "analysis", "status", "of"))
+
+
+def _narrowed(table: Table, columns: int) -> Section:
+    """To fit a terminal: without the values' meanings, or with only the first `columns`."""
+    title = table.title or "Key values"
+    if table.headings == HEADINGS:
+        return Section(title, rows=[row[:2] for row in table.rows], note=table.note)
+    headings, *rows = (row[: columns + 1] for row in (table.headings, *table.rows))
+    cut = " The report has more columns." * (len(headings) < len(table.headings))
+    return Section(title, rows=rows, headings=headings, note=table.note + cut)
 
 
 def _facts(title: str, facts: dict[str, Any]) -> Section:

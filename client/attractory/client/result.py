@@ -58,6 +58,7 @@ class Result(Record):
     job: str
     analysis: str
     values: dict[str, Any]
+    value_info: list[dict[str, Any]]
     figures: list[str]
     warnings: list[Caveat]
     method: str

@@ -5,10 +5,6 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F
 MOST_POINTS = 20_000
 
 
-def label(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit and not name.endswith((f"({unit})", f"[{unit}]")) else name
-
-
 def thinned(rows: int, most: int = MOST_POINTS) -> slice:
     """Few enough rows to draw."""
     return slice(None, None, max(-(-rows // most), 1))

@@ -1,6 +1,7 @@
 """One analysis over many datasets, or over many values of a parameter."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -9,13 +10,14 @@ import numpy as np
 from pydantic import model_validator
 
 from attractory.analyses.catalog import analyses
-from attractory.analyses.drawing import label
 from attractory.analyses.parameters import Many, Parameters, Reference, Text, option, source
 from attractory.analyses.seam import Analysis, Context, FinishedPoint, Outcome, Plot, Point
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
 from attractory.core.results import Array, Caveat, Value
+from attractory.core.wording import label
 from attractory.formats.dataset import Attribute
+from attractory.formats.descriptions import value_info
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:
@@ -103,7 +105,7 @@ def run(given: SweepParameters, context: Context) -> Outcome[Sweep]:
     if len(failed) == len(finished):
         raise InputError("all_points_failed", f"Every point failed; the first: {failed[0].error}")
     x: Any = tuple(point.x for point in finished)
-    quantities = _quantities(finished)
+    quantities = _quantities(finished, analyses()[given.analysis].result)
     table = {axis: tuple(range(1, len(x) + 1)) if isinstance(x[0], str) else x}
     for quantity in quantities:
         table[label(quantity.name + " found" * (quantity.name == axis), quantity.unit)] = (
@@ -147,12 +149,14 @@ def _numbers_or_texts(places: Sequence[Setting]) -> Sequence[float | str]:
     return numbers if all(map(math.isfinite, numbers)) else [str(place) for place in places]
 
 
-def _quantities(finished: Sequence[FinishedPoint]) -> tuple[Quantity, ...]:
+def _quantities(finished: Sequence[FinishedPoint], result: type) -> tuple[Quantity, ...]:
     """A number in two different units is two quantities, so that no axis mixes them."""
     rows: dict[tuple[str, str], Floats] = {}
     for place, point in enumerate(finished):
+        declared = {info.name: info.unit for info in value_info(result, point.time_unit, "")}
         for name, unit, numbers in _numbers_in(point.values):
-            rows.setdefault((name, unit), np.full((3, len(finished)), np.nan))[:, place] = numbers
+            key = name, unit or declared.get(re.sub(r"\[\d+\]", "", name), "")
+            rows.setdefault(key, np.full((3, len(finished)), np.nan))[:, place] = numbers
     return tuple(Quantity(*key, *map(tuple, row.tolist())) for key, row in rows.items())
 
 

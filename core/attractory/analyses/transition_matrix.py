@@ -5,7 +5,6 @@ from typing import Self
 
 from pydantic import model_validator
 
-from attractory.analyses.drawing import label
 from attractory.analyses.embedded import EMBEDDINGS, FIRST_COORDINATE, coordinates_of, embedding_in
 from attractory.analyses.parameters import MOST_ROWS, Many, Text, option, source
 from attractory.analyses.plots.transition_matrix import PLOTS
@@ -27,6 +26,7 @@ from attractory.core.transition.settings import (
     check_settings,
 )
 from attractory.core.transition.unmixing import further_than
+from attractory.core.wording import label
 from attractory.formats.dataset import Dataset
 from attractory.formats.saved import Saved
 
@@ -34,7 +34,7 @@ SETTINGS = {"boxes", "lag", "sets", "count", "split", "split_mode", "lifetime_ru
 
 
 class TransitionMatrixParameters(Selection):
-    input: Text = source("A diffusion map, or 1 to 3 columns.", "dataset", *EMBEDDINGS)
+    input: Text = source("A diffusion map, or up to three columns.", "dataset", *EMBEDDINGS)
     coordinates: Many[int] | None = option("A diffusion map's coordinates; else 2 and 3.")
     boxes: int | None = option("The boxes along each axis.", ge=2, le=MOST_BOXES)
     lag: int | None = option("The rows between the two ends of a move.", ge=1, le=MOST_ROWS)

@@ -1,9 +1,10 @@
 """Pieces of messages."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 
 def listed(
@@ -12,3 +13,7 @@ def listed(
     """The first few items as text, and how many more there are."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(text, items[:most])) + rest
+
+
+def label(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit and not name.endswith((f"({unit})", f"[{unit}]")) else name

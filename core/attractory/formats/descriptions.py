@@ -1,11 +1,36 @@
 """What a result's class says about its values."""
 
+from dataclasses import dataclass
+from functools import cache
 from typing import get_args
 
 from attractory.core.results import Part, Value
 from attractory.formats.fields import exported_fields
 
 
+@dataclass(frozen=True)
+class ValueInfo:
+    """`name` is the path within `values`, joined by dots. An estimate carries its own unit."""
+
+    name: str
+    dims: tuple[str, ...]
+    unit: str
+    description: str
+
+
+def value_info(kind: type, time_unit: str, data_unit: str) -> list[ValueInfo]:
+    return [
+        ValueInfo(
+            ".".join(path),
+            about.dims,
+            filled_unit(about.unit, time_unit, data_unit),
+            about.description,
+        )
+        for path, about in described_values(kind).items()
+    ]
+
+
+@cache
 def described_values(kind: type) -> dict[tuple[str, ...], Value]:
     """Each value's description by its path, through parts and nested records."""
     described: dict[tuple[str, ...], Value] = {}

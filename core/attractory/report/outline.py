@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from attractory.analyses.catalog import analyses
+from attractory.formats.tables import Table, all_tables, key_tables, titled
 from attractory.report.provenance import provenance_tables, repeating_request
-from attractory.report.values import Table, all_tables, key_tables, titled
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from attractory.analyses.catalog import analyses
 from attractory.formats.fields import exported_fields
-from attractory.report.values import Table
+from attractory.formats.tables import Table
 
 
 def provenance_tables(result: dict[str, Any]) -> list[Table]:

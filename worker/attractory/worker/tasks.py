@@ -16,6 +16,7 @@ from attractory.core.results import Caveat
 from attractory.core.wording import listed
 from attractory.formats.dataset import Attribute, Dataset
 from attractory.formats.dataset_files import open_dataset
+from attractory.formats.descriptions import value_info
 from attractory.formats.fields import as_json
 from attractory.formats.options import ReadOptions
 from attractory.formats.result_files import open_result, save_result
@@ -48,7 +49,9 @@ def analyse(
 ) -> dict[str, Any]:
     declared = analyses()[analysis]
     given = checked(declared.parameters, parameters)
-    finished = [FinishedPoint(p["x"], p["job"], p["values"], p["error"]) for p in points]
+    finished = [
+        FinishedPoint(p["x"], p["job"], p["values"], p["error"], p["time_unit"]) for p in points
+    ]
     # All is opened before the work, so that a deletion meanwhile cannot waste it.
     original = context.result(compare_with) if compare_with else None
     inherited = list(_of_points(points) if points else _of_inputs(given.references(), context))
@@ -103,13 +106,15 @@ def _of_points(points: list[dict[str, Any]]) -> Iterator[Caveat]:
 
 
 def _view(saved: Saved) -> dict[str, Any]:
+    analysis, data_unit = analyses()[saved.analysis], saved.columns.unit if saved.columns else ""
     return {
         "analysis": saved.analysis,
         "values": saved.values,
+        "value_info": as_json(value_info(analysis.result, saved.time_unit, data_unit)),
         "arrays": as_json(saved.array_info),
         "figures": list(plots_of(saved)),
         "warnings": as_json(saved.warnings),
-        "method": analyses()[saved.analysis].method(saved),
+        "method": analysis.method(saved),
         "time_unit": saved.time_unit,
     }
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy
 
-from attractory.analyses.drawing import COLOURS, MOST_POINTS, label
+from attractory.analyses.drawing import COLOURS, MOST_POINTS
 from attractory.analyses.embedded import FIRST_COORDINATE
 from attractory.analyses.seam import Plot
 from attractory.core.arrays import Floats, Ints
 from attractory.core.diffusion.cloud import spread_out
 from attractory.core.diffusion.shape import CIRCLE_RATIOS, DISC_MODES, DISC_RATIOS
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

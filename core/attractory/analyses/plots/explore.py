@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS, label
+from attractory.analyses.drawing import COLOURS
 from attractory.analyses.embedded import FIRST_COORDINATE
 from attractory.analyses.plots.diffusion_map import placed_rows
 from attractory.analyses.seam import Plot
 from attractory.core.explore.phrases import as_period, quantity
 from attractory.core.results import Estimate
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

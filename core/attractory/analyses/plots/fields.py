@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from attractory.analyses.drawing import label, thinned
+from attractory.analyses.drawing import thinned
 from attractory.core.arrays import Floats
+from attractory.core.wording import label
 from attractory.formats.dataset import Columns, Grid
 
 if TYPE_CHECKING:

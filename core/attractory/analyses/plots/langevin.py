@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS, label, thinned
+from attractory.analyses.drawing import COLOURS, thinned
 from attractory.analyses.seam import Plot
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS, label
+from attractory.analyses.drawing import COLOURS
 from attractory.analyses.plots.fields import draw_fields
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import label, thinned
+from attractory.analyses.drawing import thinned
 from attractory.analyses.plots.fields import draw_fields
 from attractory.analyses.plots.runs import legend_of_runs, look, scatter_runs, shortened
 from attractory.analyses.seam import Plot
 from attractory.core.arrays import Floats
 from attractory.core.overlap.findings import FLOORS_APART, VISITED, clear_correlations
 from attractory.core.overlap.maps import Correlation
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import label
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

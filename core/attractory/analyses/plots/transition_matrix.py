@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS, label
+from attractory.analyses.drawing import COLOURS
 from attractory.analyses.plots.states import draw_state_bars, opening
 from attractory.analyses.seam import Plot
 from attractory.core.arrays import Floats
+from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:

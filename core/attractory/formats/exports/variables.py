@@ -58,7 +58,7 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
         about = described.get(owner, Value(""))
         sizes, name = sizes_of(found), "_".join(path)
         # The fields of a list of records share the list's dimension.
-        dims = about.dims or (f"{'_'.join(owner)}_index",)
+        dims = about.dims or (f"{'_'.join(_list_on(path, saved.values))}_index",)
         pairs = zip(dims, data.shape, strict=True)
         if len(dims) != data.ndim or any(sizes.get(dim, size) != size for dim, size in pairs):
             dims = tuple(f"{name}_axis_{axis + 1}" for axis in range(data.ndim))
@@ -85,6 +85,13 @@ def as_array(held: Any) -> np.ndarray | None:
     if kinds in ({str}, {bool}, {int}):
         return np.array(held)
     return cells.astype(float) if kinds <= {int, float, type(None)} else None
+
+
+def _list_on(path: tuple[str, ...], held: Any) -> tuple[str, ...]:
+    """The path as far as the first value on it that is no record."""
+    if not (path and isinstance(held, dict)):
+        return ()
+    return (path[0], *_list_on(path[1:], held[path[0]]))
 
 
 def _leaves(held: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any, str]]:

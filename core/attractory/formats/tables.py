@@ -1,15 +1,15 @@
-"""A result's values as tables of text, rounded and with their units."""
+"""A result's values as tables of text, rounded and with their units.
+
+The client shows these too, so this reads only the result's JSON and imports no numerical library.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from attractory.analyses.catalog import analyses
-from attractory.analyses.drawing import label
 from attractory.core.explore.phrases import quantity, with_interval
 from attractory.core.results import Estimate, Value
-from attractory.core.wording import listed
-from attractory.formats.descriptions import described_values, filled_unit
+from attractory.core.wording import label, listed
 
 MOST_ROWS = 50
 MOST_COLUMNS = 50
@@ -40,7 +40,6 @@ class Entry:
     path: tuple[str, ...]
     about: Value
     held: Any
-    unit: str
 
     @property
     def estimated(self) -> bool:
@@ -50,7 +49,8 @@ class Entry:
     def quoted(self) -> bool:
         if self.path == ("drift_sign_known",):
             return not self.held  # else the drift's size would pass for its signed value
-        return (self.estimated and len(self.path) <= 2) or bool(self.unit and len(self.path) == 1)
+        depth = len(self.path)
+        return (self.estimated and depth <= 2) or bool(self.about.unit and depth == 1)
 
     @property
     def tabular(self) -> bool:
@@ -75,6 +75,16 @@ def key_tables(result: dict[str, Any]) -> list[Table]:
     return [Table("", HEADINGS, _rows(quoted), note)] * bool(quoted) + first
 
 
+def brief_tables(result: dict[str, Any]) -> list[Table]:
+    """The key tables, and then the result's own small values that they leave out."""
+    tables = key_tables(result)
+    if result["analysis"] == "sweep":
+        return tables
+    shown = {row for table in tables if table.headings == HEADINGS for row in table.rows}
+    own = [e for e in _entries(result) if len(e.path) == 1 and not e.tabular and e.held is not None]
+    return [*tables, Table("Other values", HEADINGS, [r for r in _rows(own) if r not in shown])]
+
+
 def all_tables(result: dict[str, Any]) -> list[Table]:
     if result["analysis"] == "sweep":
         return []
@@ -97,15 +107,20 @@ def titled(*names: str) -> str:
 
 
 def _entries(result: dict[str, Any]) -> Iterator[Entry]:
-    described = described_values(analyses()[result["analysis"]].result)
+    described = {
+        tuple(info["name"].split(".")): Value(info["description"], info["unit"], info["dims"])
+        for info in result["value_info"]
+    }
     containers = {path[:-1] for path in described}
     for path, about in described.items():
         holder = result["values"]
         for name in path[:-1]:
-            holder = holder and holder.get(name)
-        if holder and path[-1] in holder and path not in containers and path[-1] not in LEFT_OUT:
-            unit = filled_unit(about.unit, result["time_unit"], "")
-            yield Entry(path, about, holder[path[-1]], unit)
+            holder = holder.get(name) if isinstance(holder, dict) else None
+        if not isinstance(holder, dict) or path[-1] not in holder or path[-1] in LEFT_OUT:
+            continue
+        # A record's fields are entries of their own, but a list of records is one table.
+        if path not in containers or isinstance(holder[path[-1]], list):
+            yield Entry(path, about, holder[path[-1]])
 
 
 def _rows(entries: Sequence[Entry], depth: int = 0) -> list[tuple[str, str, str]]:
@@ -117,8 +132,10 @@ def _rows(entries: Sequence[Entry], depth: int = 0) -> list[tuple[str, str, str]
                 (f"{name}, state {state}", _text(held), "" if state else meaning)
                 for state, held in enumerate(entry.held)
             ]
+        elif entry.held is None and not entry.quoted:
+            rows.append((name, "none", meaning))  # it may not have been looked for
         else:
-            rows.append((name, _text(entry.held, entry.unit), meaning))
+            rows.append((name, _text(entry.held, entry.about.unit), meaning))
     return rows
 
 
@@ -134,9 +151,10 @@ def _table(entry: Entry, result: dict[str, Any], most_rows: int) -> Table:
         names = list(map(": ".join, zip(names, result["values"]["labels"], strict=True)))
         most_rows = MOST_ROWS
     if isinstance(held[0], dict):
-        rate = filled_unit("1/{time}", result["time_unit"], "")
-        units = {"decay_rate": rate, "angular_frequency": rate.replace("1", "rad", 1)}
-        headings = [label(titled(key), units.get(key, "")) for key in held[0]]
+        units = {info["name"]: info["unit"] for info in result["value_info"]}
+        headings = [
+            label(titled(key), units.get(".".join([*entry.path, key]), "")) for key in held[0]
+        ]
         held = [list(record.values()) for record in held]
     else:
         headings = numbers(across, len(held[0]))
@@ -151,10 +169,10 @@ def _table(entry: Entry, result: dict[str, Any], most_rows: int) -> Table:
 
 
 def _sweep_table(values: dict[str, Any]) -> Table:
-    def rank(swept: dict[str, Any]) -> tuple[bool, bool, bool]:
-        """Estimates first, then what changes; the entries of lists last."""
+    def rank(swept: dict[str, Any]) -> tuple[bool, ...]:
+        """Estimates first, then what changes; in each, lists' entries and pure numbers last."""
         constant = len(set(swept["value"]) - {None}) < 2
-        return set(swept["low"]) == {None}, constant, "[" in swept["name"]
+        return set(swept["low"]) == {None}, constant, "[" in swept["name"], not swept["unit"]
 
     def cell(swept: dict[str, Any], point: int) -> str:
         value, low, high = (swept[key][point] for key in ("value", "low", "high"))
@@ -172,7 +190,8 @@ def _sweep_table(values: dict[str, Any]) -> Table:
         [x if isinstance(x, str) else f"{x:.12g}", *(cell(swept, point) for swept in shown)]
         for point, x in enumerate(values["x"])
     ]
-    note = "Intervals are 95%. The array named table holds every quantity."
+    has_intervals = any(set(swept["low"]) != {None} for swept in shown)
+    note = "Intervals are 95%. " * has_intervals + "The array named table holds every quantity."
     return Table("", [values["headings"][0], *headings], rows, note)
 
 
