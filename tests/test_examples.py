@@ -1,4 +1,4 @@
-"""Runs every example in the README, the docs and `examples/` against a real server.
+"""Runs `examples/` and the manual's code blocks, README included, against a real server.
 
 A page's `python`, `sh` and `matlab` blocks run in one folder, each language in order as one
 script. A block directly below a line `<!-- not run: REASON -->` is left out.

@@ -1,1 +1,1 @@
-"""Commands; the one place where the parts are wired together."""
+"""The command line. Only this package may import both the API and the workers."""

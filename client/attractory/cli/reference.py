@@ -21,9 +21,9 @@ Every analysis takes its parameters as a flat JSON body at `POST /v1/analyses/NA
 parameter with no default is optional, and is chosen from the data where one is needed. The choice
 is recorded in the result's provenance.
 
-- An **estimate** is `{value, low, high, unit}`, with a 95% interval.
-- A **mode** is `{real, imag, decay_rate, angular_frequency}`. The first two are the multiplier λ
-  over one lag, and the others are per unit of time.
+- An **estimate** has a `value`, the ends `low` and `high` of its 95% interval, and a `unit`.
+- A **mode** has `real` and `imag`, which make up its multiplier λ over one lag, and a `decay_rate`
+  and an `angular_frequency` per unit of time.
 - A value that could not be estimated is null, and a warning says why. An array or a figure that
   does not apply is left out.
 - In units, *time* and *data* stand for the dataset's own. A complex array comes as two, `_real` and

@@ -39,7 +39,7 @@ class DiffusionMapParameters(Selection):
         le=1,
     )
     count: int | None = option(
-        "The number of coordinates; 12, or as many as there are.",
+        "How many coordinates to give; else 12, or all that exist if that is fewer.",
         ge=1,
         le=settings.MOST_COORDINATES,
     )

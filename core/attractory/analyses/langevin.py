@@ -37,7 +37,7 @@ ANGLES = {
 
 class LangevinParameters(Selection):
     input: Text = source(
-        "A diffusion map, a ring fit, one column of radians, or the two columns of a plane.",
+        "A diffusion map or ring fit, or a dataset with an angle in radians or a plane's x and y.",
         "dataset",
         "ring-fit",
         *EMBEDDINGS,

@@ -1,4 +1,4 @@
-"""How well an embedding's angle, radius and states agree with a ring fit of the same rows."""
+"""Checks an embedding against a ring fit of the same rows: in angle, radius and state."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal

@@ -55,7 +55,7 @@ class UploadOptions(ReadOptions):
 async def upload_dataset(
     request: Request, given: Annotated[UploadOptions, Query()], lab: Lab, user: Caller
 ) -> Dataset:
-    """Send the file as the raw body, or as the multipart field `file`."""
+    """The body is the file itself, or a multipart form that holds it under `file`."""
     options = ReadOptions(**given.model_dump(exclude={"name", "attribute"}))
     attributes = [Attribute(*map(str.strip, text.split("=", 1))) for text in given.attribute]
 

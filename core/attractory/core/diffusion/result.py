@@ -39,7 +39,7 @@ class DiffusionMap:
     ]
     resembles: Annotated[Shape, Value("The shape whose ratios these match within 20%.")]
     harmonics: Annotated[
-        tuple[int, ...], Value("The k of each coordinate that is only a function of earlier ones.")
+        tuple[int, ...], Value("The k of each coordinate that the earlier ones already determine.")
     ]
     residual: Annotated[
         float, Value("The largest |PΞ − ΛΞ| on the landmarks, or on all rows with exact.")

@@ -21,8 +21,8 @@ SQUARED_RANGE = 1e200
 def wild_rows(rows: Floats, present: Ints, standardize: bool) -> Bools:
     """Which of all rows are wild, of those whose numbers are `present`.
 
-    A row is wild when the squared distance to its 4th distinct neighbour is over 1,000 times the
-    median, and that neighbour is over half the data's radius away: without the second test, a
+    A row is wild when its squared distance to the 4th distinct neighbour exceeds the median
+    1,000-fold, and that neighbour is over half the data's radius away: without the second test, a
     clean cycle that retraces itself would make its whole start-up wild. Rows that share a
     sentinel in one column are each other's neighbours, so rows beyond an `_empty_shell` are too.
     """

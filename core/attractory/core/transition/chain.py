@@ -82,7 +82,7 @@ class Moves:
 
 
 def count_moves(cover: Cover, timeline: Timeline, lag: int) -> Matrix:
-    """C_ab: the number of rows in box a that are in box b after `lag` rows of one segment."""
+    """C_ab: how often box a leads to box b in `lag` rows of one segment."""
     size = len(cover)
     paired = timeline.paired(lag)
     earlier, later = cover.box[: len(paired)], cover.box[lag:]

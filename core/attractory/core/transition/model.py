@@ -54,7 +54,7 @@ def transition_matrix(
     names: Sequence[str] = (),
     further: ArrayLike | None = None,
 ) -> TransitionMatrix:
-    """T_ab: the share of the rows in box a that are in box b after `lag` rows.
+    """T_ab: the probability of going from box a to box b in `lag` rows.
 
     `values` is rows × 1 to 3 coordinates, which may have `names`. With `split="sign"`, the two
     states are the signs of the mode numbered `split_mode`, or else of the first real one.
