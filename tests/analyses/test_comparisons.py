@@ -234,6 +234,15 @@ class TestAddingARun:
         assert added.values == workbench.run("mao", inputs=flows, **after).values
         assert "recomputed" in codes(added)
 
+    def test_a_new_first_run_recomputes_only_in_another_order(self, workbench):
+        ids = workbench.add(A), workbench.add(B, names="xyz")
+        earlier = workbench.keep(workbench.run("mao", inputs=ids, scale=[1, 2, 3]))
+        same = workbench.run("mao", inputs=[workbench.add(A, names="xyz"), earlier])
+        assert same.values["reused_pairs"] == 1
+        earlier = workbench.keep(workbench.run("mao", inputs=ids))
+        other = workbench.run("mao", inputs=[workbench.add(A, names="zyx"), earlier])
+        assert other.values["distance"][1][2] == overlap(A, B[:, ::-1])
+
     def test_a_new_dead_cell_recomputes(self, workbench, flows):
         dataset = workbench.held[flows[3]]
         values = np.where(np.arange(240) == 100, np.nan, dataset.values)

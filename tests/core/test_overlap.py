@@ -177,7 +177,11 @@ def test_findings_on_the_wakes():
         [run.values for run in flow.runs],
         weights=flow.areas,
         labels=[run.name for run in flow.runs],
-        attributes={"drag": [run.drag for run in flow.runs], "seed": [0] * 7},
+        attributes={
+            "drag": [run.drag for run in flow.runs],
+            "seed": [0] * 7,
+            "Re": [0.3] * 6 + [0.1 * 3],
+        },
     )
     same, similar, *rest = found.findings
     assert same.startswith("unforced and unforced again cannot be told apart")

@@ -9,6 +9,7 @@ import numpy as np
 from attractory.analyses.parameters import Many, Parameters, Text, option, source
 from attractory.analyses.plots.mao import PLOTS
 from attractory.analyses.runs import (
+    Runs,
     RunSelection,
     joined_timeline,
     numeric_attributes,
@@ -22,6 +23,7 @@ from attractory.core.overlap.intake import MOST_RUNS
 from attractory.core.overlap.kmeans import RESTART_SAMPLE, WIDEST_ON_POINTS
 from attractory.core.overlap.result import Comparison
 from attractory.core.results import Caveat
+from attractory.formats.dataset import Columns
 from attractory.formats.saved import Saved
 
 # The settings on which distances depend, and their defaults.
@@ -73,7 +75,7 @@ def run(parameters: MaoParameters, context: Context) -> Outcome[Comparison]:
         earlier=[
             _earlier(first, saved)
             for first, saved in finished.items()
-            if _same_metric(parameters, saved, first, len(ids))
+            if _same_metric(parameters, saved, runs)
         ],
         seed=parameters.seed,
         allocate=scratch_allocator(context),
@@ -83,7 +85,7 @@ def run(parameters: MaoParameters, context: Context) -> Outcome[Comparison]:
     if comparison.reused_pairs < sum(length * (length - 1) // 2 for length in lengths):
         message = (
             "The earlier comparison's distances were computed again, as the selection, weights, "
-            "pooled scale or missing cells now differ."
+            "pooled scale, order of columns or missing cells now differ."
         )
         outcome = replace(outcome, warnings=(*runs.warnings, Caveat("recomputed", message)))
     if comparison.cluster is None:
@@ -122,13 +124,17 @@ def _inherited(parameters: MaoParameters, finished: Sequence[Saved]) -> dict[str
     return inherited
 
 
-def _same_metric(parameters: MaoParameters, saved: Saved, first: int, runs: int) -> bool:
-    pooled_anew = parameters.standardize and runs > len(saved.values["labels"])
-    # Weights and scales follow the order of the very first run's columns.
-    ordered_anew = first > 0 and bool(parameters.weights or parameters.scale)
+def _same_metric(parameters: MaoParameters, saved: Saved, runs: Runs) -> bool:
+    pooled_anew = parameters.standardize and len(runs.labels) > len(saved.values["labels"])
+    # Weights, scales and the columns of runs without names all go by this order.
+    ordered_anew = _order(saved.columns or runs.columns) not in ((), _order(runs.columns))
     settings = parameters.model_dump(mode="json")
     same = all(settings[name] == saved.parameters[name] for name in METRIC)
     return same and not pooled_anew and not ordered_anew
+
+
+def _order(columns: Columns) -> tuple[str, ...]:
+    return columns.grid.fields if columns.grid else columns.names
 
 
 def _earlier(first: int, saved: Saved) -> Earlier:

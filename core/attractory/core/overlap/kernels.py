@@ -24,8 +24,9 @@ _ROW, _TABLE = float64[::1], float64[:, ::1]
 def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
     """points = √w (block − origin)."""
     if block.shape[1] < SHORTEST_VECTOR:
-        for i, n in np.ndindex(block.shape):
-            points[i, n] = (block[i, n] - origin[n]) * roots[n]
+        for i in range(len(block)):
+            for n in range(block.shape[1]):
+                points[i, n] = (block[i, n] - origin[n]) * roots[n]
         return
     for i in range(len(block)):
         row, point = np.ascontiguousarray(block[i]), points[i]
@@ -45,8 +46,9 @@ def subtract(points: Floats, mean: Floats) -> None:
 def sum_of_squares(block: Floats) -> float:
     total = 0.0
     if block.shape[1] < SHORTEST_VECTOR:
-        for i, n in np.ndindex(block.shape):
-            total += np.float64(block[i, n]) ** 2
+        for i in range(len(block)):
+            for n in range(block.shape[1]):
+                total += np.float64(block[i, n]) ** 2
         return total
     for i in range(len(block)):
         row = np.ascontiguousarray(block[i])

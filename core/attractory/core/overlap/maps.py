@@ -95,9 +95,10 @@ def correlations(
         values = np.asarray(given, float)
         known = np.isfinite(values)
         runs = int(known.sum())
-        if runs < FEWEST_TO_CORRELATE or values[known].min() == values[known].max():
+        largest = np.abs(values[known]).max(initial=0)
+        if runs < FEWEST_TO_CORRELATE or np.ptp(values[known]) <= ROUNDING * largest:
             continue
-        values = values[known] / np.abs(values[known]).max()
+        values = values[known] / largest
         covariances = (values - values.mean()) @ (points - points[known].mean(axis=0))[known] / runs
         deviations = np.sqrt(points[known].var(axis=0) + within[known].mean(axis=0))
         for axis in np.flatnonzero(deviations > 1e-9 * np.ptp(points)).tolist():
