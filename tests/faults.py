@@ -152,7 +152,8 @@ def torment(lab, saboteur, jobs):
         working.result()
 
     for number, group in enumerate(groups):
-        assert [numbers(lab, id) for id in group] == expected[number % VARIANTS], group
+        for id, undisturbed in zip(group, expected[number % VARIANTS], strict=True):
+            assert numbers(lab, id) == undisturbed, (lab.job(id), numbers(lab, id), undisturbed)
     accepted = {id for group in calm + groups for id in group}
     listed = lab.http.get("/v1/jobs", params={"limit": 1000}).json()["items"]
     assert sorted(job["id"] for job in listed) == sorted(accepted)

@@ -19,6 +19,7 @@ def test_one_bad_point_spoils_no_other(lab):
     for good in values["results"][:2]:
         assert abs(good["modes"][0]["angular_frequency"]) == pytest.approx(0.3, rel=1e-3)
     assert values["results"][2:] == [None, None]
+    assert "modes[1].angular_frequency (rad/sample)" in values["headings"]
     assert [lab.job(id)["error"] for id in values["jobs"]] == values["errors"]
     assert "lag" in values["errors"][2] and "lag" in values["errors"][3]
     assert [warning["code"] for warning in result["warnings"]] == ["point_failed"] * 2
