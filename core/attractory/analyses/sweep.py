@@ -60,8 +60,8 @@ class SweepParameters(Parameters):
         return self.vary or ("input" if "input" in fields else "inputs")
 
     def references(self) -> list[Reference]:
-        shared = analyses()[self.analysis].parameters.references_in(self.parameters)
-        return super().references() + shared
+        swept: type[Parameters] = analyses()[self.analysis].parameters
+        return super().references() + swept.references_in(self.parameters)
 
 
 @dataclass(frozen=True)
