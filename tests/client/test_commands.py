@@ -187,7 +187,7 @@ def test_a_rerun_with_other_numbers_says_so(shell, monkeypatch):
         (f"run langevin {NO_JOB}", 3, NO_JOB),
         (f"fetch {NO_JOB} --out x.csv", 2, "--array"),
         (f"fetch {NO_JOB} --array a --rows 5 --out x.csv", 2, "START:STOP"),
-        ("show a.csv", 3, "inspect"),
+        ("show a.csv", 3, "'a.csv' is not an ID"),
         ("wait ./a.csv", 3, "not an ID"),
         (f"inspect {NO_JOB}", 2, "attractory show"),
         ("show ''", 3, ""),

@@ -61,7 +61,7 @@ def test_restarts_beat_scipys_best(width):
     assert mao(blobs(width), clusters=12, restarts=200).inertia <= best
 
 
-def test_cluster_mao_equals_mao_when_every_snapshot_is_a_cluster(width):
+def test_one_cluster_for_each_snapshot_reproduces_plain_mao(width):
     found = mao(blobs(width, (20, 31, 7)), weights=1 + np.arange(width), clusters=58)
     assert_allclose(found.cluster_distance, found.distance, rtol=1e-12)
     assert found.cluster_error < 1e-12

@@ -24,7 +24,7 @@ def test_each_example_is_a_valid_request():
         assert analysis.parameters(**analysis.example).references()
 
 
-def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(tmp_path, postgres, flow):
+def test_fuzzed_requests_get_no_500_and_only_documented_replies(tmp_path, postgres, flow):
     with Deployment(tmp_path, database_url=postgres.new_database()) as lab:
         data = lab.upload(flow.values[:400], dt=3.4)
         job = lab.run("explore", input=data, rings=3)["job"]

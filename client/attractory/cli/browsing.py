@@ -77,7 +77,7 @@ def show(id: str, as_json: bool) -> None:
         if session.is_dataset(id):
             session.show_record(as_json, lab.dataset(id))
         else:
-            job = lab.job(id.partition(".")[0])
+            job = lab.job(id.partition(".")[0] if id.startswith("job_") else id)
             session.show_record(as_json, lab.result(id) if job.status == "succeeded" else job)
 
 

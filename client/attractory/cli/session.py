@@ -37,7 +37,10 @@ def connected(*, needs_server: str = "") -> Iterator[Client]:
 
             address = stack.enter_context(private_server())
             token = os.environ.get("ATTRACTORY_TOKEN") or home.token()
-            yield stack.enter_context(Client(address, token))
+            lab = stack.enter_context(Client(address, token))
+            # Python can crash if it exits while the server's thread is still starting.
+            lab.datasets(limit=1)
+            yield lab
 
 
 def show(as_json: bool, data: Any, text: str) -> None:
