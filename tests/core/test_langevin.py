@@ -116,7 +116,8 @@ def test_a_random_walk_has_diffusion_alone(noise):
 def test_an_angle_held_in_place_has_only_a_bound():
     angle = 0.4 * remembering_noise(np.random.default_rng(0), (50_000,), 1.0, memory=20.0)
     result = langevin(angle)
-    assert (result.diffusion.value, result.rotates) == (0, False)
+    assert result.diffusion.value == 0
+    assert result.drift.low <= 0 <= result.drift.high
     assert result.diffusion.high < 1e-3  # over short lags it spreads at 0.016
 
 

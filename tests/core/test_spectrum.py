@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 
 from attractory.core.flows.noise import remembering_noise
-from attractory.core.spectrum import spectral_peak, spectral_peaks
+from attractory.core.spectrum import spectral_peaks
 from attractory.core.timeline import Timeline
 
 K = np.arange(4000)
+
+
+def spectral_peak(values, timeline=None):
+    return next(iter(spectral_peaks(values, timeline)), None)
 
 
 @pytest.mark.parametrize("turn", [0.02, 0.3, 1.7, 3.0])

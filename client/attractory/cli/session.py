@@ -37,10 +37,7 @@ def connected(*, needs_server: str = "") -> Iterator[Client]:
 
             address = stack.enter_context(private_server())
             token = os.environ.get("ATTRACTORY_TOKEN") or home.token()
-            lab = stack.enter_context(Client(address, token))
-            # Python can crash if it exits while the server's thread is still starting.
-            lab.datasets(limit=1)
-            yield lab
+            yield stack.enter_context(Client(address, token))
 
 
 def show(as_json: bool, data: Any, text: str) -> None:

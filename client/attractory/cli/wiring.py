@@ -110,8 +110,10 @@ def private_server() -> Iterator[str]:
             from attractory.api.server import Server  # late, so that the children start meanwhile
 
             server = Server(service, "127.0.0.1", 0)
-        threading.Thread(target=server.listen, daemon=True).start()
+        (listening := threading.Thread(target=server.listen, daemon=True)).start()
         try:
             yield server.address
         finally:
             server.should_exit = True
+            # Python can crash if it exits while uvloop is running in another thread.
+            listening.join(10)

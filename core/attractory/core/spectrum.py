@@ -37,11 +37,6 @@ class Peak:
         return self.half_width / self.angular_frequency
 
 
-def spectral_peak(values: ArrayLike, timeline: Timeline | None = None) -> Peak | None:
-    """The strongest clear peak, or the one of which it is a harmonic; None if there is none."""
-    return next(iter(spectral_peaks(values, timeline)), None)
-
-
 def spectral_peaks(values: ArrayLike, timeline: Timeline | None = None) -> tuple[Peak, ...]:
     """Every peak with a tenth of the variance that stands above the spectrum on both its sides.
 

@@ -15,7 +15,7 @@ from attractory.worker.attempt import Attempt
 from attractory.worker.repeating import Repeating
 from attractory.worker.supervisor import Child
 
-# Requests come before computation when both want a core.
+# On a server that stays up, requests come before computation when both want a core.
 JOB_NICENESS = 10
 
 
@@ -25,7 +25,8 @@ class Runner:
     def __init__(self, store: Store, slot: int = 0, warm: bool = True) -> None:
         self._store = store
         self.name = f"{socket.gethostname()}:{os.getpid()}:{slot}"
-        self._child = Child(store.settings.job_threads, "jobs" if warm else "nothing", JOB_NICENESS)
+        threads = store.settings.job_threads
+        self._child = Child(threads, "jobs", JOB_NICENESS) if warm else Child(threads, "nothing")
         self._busy = threading.Lock()
         self._closing = False
         self._attempt: Attempt | None = None

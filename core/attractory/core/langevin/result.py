@@ -44,8 +44,3 @@ class Langevin:
         Floats | None, Array("The fitted curve; NaN at the lags that it left out.", LAGS, "rad²")
     ] = None
     warnings: tuple[Caveat, ...]
-
-    @property
-    def rotates(self) -> bool:
-        """Whether the drift's interval leaves out zero."""
-        return self.drift is not None and (self.drift.low > 0 or self.drift.high < 0)
