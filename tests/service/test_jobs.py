@@ -143,7 +143,7 @@ def test_an_idle_server_keeps_no_stored_file_mapped(embedded, flow):
 
 def test_lists_are_searched_and_paged(lab, flow):
     ids = [
-        lab.upload(flow.values[:200], name=f"Paged 100%_{n}", attribute=[f"paged={n % 2}"])
+        lab.upload(flow.values[:200], name=f"Listed 100%_{n}", attribute=[f"listed={n % 2}"])
         for n in range(3)
     ]
     job = lab.run("diffusion-map", input=ids[1])["job"]
@@ -153,11 +153,11 @@ def test_lists_are_searched_and_paged(lab, flow):
         rest = found(what, **query | {"cursor": page["next"]}) if page["next"] else []
         return [item["id"] for item in page["items"]] + rest
 
-    assert found("datasets", name="paged 100%_", limit=2) == ids[::-1]
-    assert found("datasets", attribute="paged=0", user="admin", since="2020-01-01") == ids[::-2]
-    assert found("datasets", name="paged", until="2020-01-01") == []
-    assert found("jobs", attribute="paged", analysis="diffusion-map", status="succeeded") == [job]
-    assert found("jobs", name="PAGED") == found("jobs", input=ids[1]) == [job]
+    assert found("datasets", name="listed 100%_", limit=2) == ids[::-1]
+    assert found("datasets", attribute="listed=0", user="admin", since="2020-01-01") == ids[::-2]
+    assert found("datasets", name="listed", until="2020-01-01") == []
+    assert found("jobs", attribute="listed", analysis="diffusion-map", status="succeeded") == [job]
+    assert found("jobs", name="LISTED") == found("jobs", input=ids[1]) == [job]
 
 
 def test_logs_name_the_job_and_never_a_token(lab, embedding):
