@@ -50,10 +50,9 @@ class Deployment:
             process.send_signal(signal.SIGCONT)
             process.terminate()
         for process in self.processes:
-            try:
+            with suppress(subprocess.TimeoutExpired):
                 process.wait(30)
-            finally:
-                process.kill()
+            process.kill()
 
     @property
     def log(self):
