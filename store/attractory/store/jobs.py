@@ -84,9 +84,11 @@ def count_by_status(connection: Connection) -> dict[str, int]:
 
 
 def _described(connection: Connection, row: AnyRow) -> Job:
-    fields: dict[str, Any] = row._asdict() | {"user": row.owner}
-    fields |= {name: timestamp(fields[name]) for name in ("created", "started", "finished")}
-    if row.status == Status.QUEUED and row.analysis == "sweep":
+    fields: dict[str, Any] = dict(zip(row._fields, row, strict=True))
+    fields["user"] = fields["owner"]
+    for name in ("created", "started", "finished"):
+        fields[name] = timestamp(fields[name])
+    if fields["analysis"] == "sweep" and fields["status"] == Status.QUEUED:
         points = select(func.count(), func.count(jobs.c.finished)).where(jobs.c.sweep == row.id)
         total, done = connection.execute(points).one()
         fields |= {"progress": done / (total + 1), "stage": f"{done} of {total} points done"}

@@ -16,7 +16,7 @@ from attractory.worker.repeating import Repeating
 from attractory.worker.supervisor import Child
 
 # On a server that stays up, requests come before computation when both want a core.
-JOB_NICENESS = 10
+JOB_NICENESS = 15
 
 
 class Runner:
