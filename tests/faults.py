@@ -132,7 +132,9 @@ def torment(lab, saboteur, jobs):
     groups, ended, faults = [], [], Counter()
 
     def work():
-        for number in range(jobs // 4):
+        for number in itertools.count():
+            if number >= jobs // 4 and len(faults) == len(saboteur.faults):
+                break
             groups.append(submit_group(lab, runs, number % VARIANTS, number))
             if number > 0:
                 ended.extend(wait_for(lab, id) for id in groups[-2])
@@ -179,9 +181,7 @@ def main(jobs, embedded):
     with tempfile.TemporaryDirectory() as folder:
         faults, repeated = run(Path(folder), jobs, embedded)
     click.echo(f"Faults: {', '.join(f'{name} × {count}' for name, count in faults.items())}")
-    click.echo(
-        f"All {jobs // 4 * 4} jobs ended once with the right numbers; {repeated} were retried."
-    )
+    click.echo(f"All jobs ended once with the right numbers; {repeated} were retried.")
 
 
 if __name__ == "__main__":

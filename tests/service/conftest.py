@@ -1,3 +1,5 @@
+import os
+import select
 import signal
 from contextlib import contextmanager, suppress
 
@@ -24,6 +26,15 @@ def embedding(lab, data):
     return lab.run("diffusion-map", input=data)["job"]
 
 
+def has_unread_request(child):
+    """A job counts as running a moment before its child is sent the request."""
+    pipe = os.open(f"/proc/{child.pid}/fd/0", os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        return bool(select.select([pipe], [], [], 0)[0])
+    finally:
+        os.close(pipe)
+
+
 @pytest.fixture
 def stuck_job():
     """A job that stays running, because the process that should compute it is frozen."""
@@ -36,6 +47,7 @@ def stuck_job():
         try:
             id = lab.submit("diffusion-map", input=data)["id"]
             eventually(lambda: lab.job(id)["status"] == "running")
+            eventually(lambda: any(map(has_unread_request, children)))
             yield id, children
         finally:
             for child in children:
