@@ -1,48 +1,50 @@
-"""`python -m bench [MODULE…] [--scale small|usual|large]` prints a Markdown table of ratios."""
+"""`python -m bench [MODULE…] [--scale small|usual|large]…` prints a Markdown table of ratios."""
 
 import importlib
+import itertools
 import pkgutil
-import tempfile
+import sys
+import traceback
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
 
 import click
 
 import bench.cases
-from bench.harness import Comparison, Scale
+from bench import table
+from bench.harness import Bench, Scale
+from bench.served import Server
 
 MODULES = [module.name for module in pkgutil.iter_modules(bench.cases.__path__)]
-HEADER = "| Work | Through | Ours | Peer | Peer's | Ratio | Target | Answers |\n" + "|---" * 8 + "|"
-
-
-def cost(seconds: float, megabytes: float | None) -> str:
-    return f"{seconds:.3g} s" + (f", {megabytes:,.0f} MB" if megabytes else "")
-
-
-def table_row(row: Comparison) -> str:
-    ratio = row.peer_seconds / row.seconds
-    cells = (
-        row.work,
-        row.interface,
-        cost(row.seconds, row.megabytes),
-        row.peer,
-        cost(row.peer_seconds, row.peer_megabytes),
-        f"{ratio:.3g}×",
-        f"{row.target:.3g}×" + ("" if ratio >= row.target else " **missed**"),
-        row.agreement,
-    )
-    return f"| {' | '.join(cells)} |"
+SCALES = get_args(Scale.__value__)
 
 
 @click.command()
 @click.argument("modules", nargs=-1, type=click.Choice(MODULES))
-@click.option("--scale", type=click.Choice(["small", "usual", "large"]), default="usual")
-def main(modules: tuple[str, ...], scale: Scale) -> None:
-    click.echo(HEADER)
-    for name in modules or MODULES:
-        for case in importlib.import_module(f"bench.cases.{name}").CASES:
-            with tempfile.TemporaryDirectory(prefix="attractory-bench-") as folder:
-                for row in case(Path(folder), scale):
-                    click.echo(table_row(row))
+@click.option("--scale", "scales", type=click.Choice(SCALES), multiple=True, default=SCALES)
+@click.option("--case", "only", multiple=True, help="Only the case functions of this name.")
+def main(modules: tuple[str, ...], scales: tuple[Scale, ...], only: tuple[str, ...]) -> None:
+    cases = [
+        case
+        for name in modules or MODULES
+        for case in importlib.import_module(f"bench.cases.{name}").CASES
+        if not only or case.__name__ in only
+    ]
+    click.echo(table.header())
+    failed = False
+    with TemporaryDirectory(prefix="attractory-bench-") as root, Server(Path(root)) as server:
+        for case, scale in itertools.product(cases, scales):
+            with TemporaryDirectory(dir=root) as folder:
+                try:
+                    for compared in case(Bench(scale, Path(folder), server)):
+                        click.echo(table.row(compared))
+                except Exception:
+                    # An hour's other rows are still worth having.
+                    traceback.print_exc()
+                    failed = True
+            server.empty()
+    sys.exit(failed)
 
 
 main()

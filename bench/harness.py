@@ -1,9 +1,9 @@
-"""What a benchmark case is, and how it times us and a peer."""
+"""What a benchmark case is given, and what it yields."""
 
 import json
+import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,48 +11,72 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bench.peers.meter import Run, measured
+from bench.served import Served, Server
+
+__all__ = ["Bench", "Case", "Comparison", "Peer", "Run", "Scale", "fastest", "measured"]
+
 PEERS = Path(__file__).parent / "peers"
 
 type Scale = Literal["small", "usual", "large"]
 
 
 @dataclass(frozen=True)
+class Peer:
+    """`script_seconds` runs from the start of Python to the first answer."""
+
+    name: str
+    seconds: float
+    megabytes: float | None = None
+    script_seconds: float | None = None
+    answer: Any = None
+
+
+@dataclass(frozen=True)
 class Comparison:
-    """One row of the table. `target` is the least acceptable peer time over our time."""
+    """One row of the table. `target` is the least acceptable ratio of the peer's time to ours."""
 
     work: str
-    interface: Literal["library", "HTTP", "command line"]
-    seconds: float
-    peer: str
-    peer_seconds: float
-    target: float = 2.0
-    agreement: str = ""
-    megabytes: float | None = None
-    peer_megabytes: float | None = None
+    library: Run
+    peer: Peer
+    agreement: str
+    served: Served | None = None
+    target: float = 2
 
 
-type Case = Callable[[Path, Scale], Iterable[Comparison]]
+@dataclass(frozen=True)
+class Bench:
+    """`folder` is empty, and the server holds no data, at the start of each case."""
+
+    scale: Scale
+    folder: Path
+    server: Server
+
+    def sized[T](self, small: T, usual: T, large: T) -> T:
+        return {"small": small, "usual": usual, "large": large}[self.scale]
+
+    def public(self, name: str) -> Path | None:
+        """A real file. Each has one size, so it counts among the usual ones."""
+        folder = os.environ.get("ATTRACTORY_PUBLIC_DATA")
+        return Path(folder, name) if folder and self.scale == "usual" else None
+
+    def peer(self, name: str, script: str, *arguments: object, **arrays: np.ndarray) -> Peer:
+        """Run `peers/<script>.py` in the environment that its header declares.
+
+        It gets the arguments, and these arrays and earlier ones, through `peers/protocol.py`.
+        """
+        for key, array in arrays.items():
+            np.save(self.folder / f"{key}.npy", array)
+        uv = [sys.executable, "-m", "uv", "run", "--quiet", "--compile-bytecode", "--script"]
+        command = [*uv, f"{script}.py", self.folder, json.dumps(arguments)]
+        subprocess.run(command, cwd=PEERS, check=True)
+        with np.load(self.folder / "answer.npz") as saved:
+            answer = {key: saved[key][()] for key in saved.files}
+        return Peer(name, *answer.pop("cost"), answer)
 
 
-def fastest[T](work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
-    """The least time of several runs, so that one-off compilation does not count."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        answer = work()
-        times.append(time.perf_counter() - started)
-    return min(times), answer
+type Case = Callable[[Bench], Iterable[Comparison]]
 
 
-def run_peer(script: str, folder: Path, *arguments: object, **arrays: np.ndarray) -> dict[str, Any]:
-    """Run `peers/<script>.py` in the environment that its header declares.
-
-    The script gets the arrays and the arguments through `peers/protocol.py`, and answers with
-    its `seconds`, its peak `megabytes`, and arrays of its own.
-    """
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array)
-    command = [sys.executable, "-m", "uv", "run", "--quiet", "--script", f"{script}.py"]
-    subprocess.run([*command, str(folder), json.dumps(arguments)], cwd=PEERS, check=True)
-    with np.load(folder / "answer.npz") as answer:
-        return {name: answer[name][()] for name in answer.files}
+def fastest(peers: Iterable[Peer]) -> Peer:
+    return min(peers, key=lambda peer: peer.seconds)

@@ -1,7 +1,6 @@
 """Dynamic mode decomposition beside PyDMD."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -9,10 +8,9 @@ from attractory.core.arrays import Complexes
 from attractory.core.dmd.model import dmd
 from attractory.core.flows.convection import ROTATING_DRIFT, convection
 from attractory.core.results import Mode
-from bench.harness import Comparison, Scale, fastest, run_peer
+from bench.harness import Bench, Comparison, measured
 
-RECORD_ROWS = {"small": 9_280, "usual": 302_360, "large": 3_023_600}
-FIELDS = {"small": (100, 5_000), "usual": (500, 17_000), "large": (2_000, 42_500)}
+RECORD_ROWS = 9_280, 302_360, 3_023_600
 
 
 def multiplier_gap(modes: Iterable[Mode], theirs: Complexes) -> float:
@@ -20,37 +18,36 @@ def multiplier_gap(modes: Iterable[Mode], theirs: Complexes) -> float:
     return max(np.abs(theirs - complex(mode.real, mode.imag)).min() for mode in modes)
 
 
-def convection_record(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    flow = convection(RECORD_ROWS[scale])
-    rows, target = flow.values, 2 if scale == "small" else 10
-    peer = run_peer("pydmd_fit", folder, 0, 3, rows=rows)
-    work, rank = f"DMD, {len(rows):,} × 24", len(peer["multipliers"])
+def convection_record(bench: Bench) -> Iterator[Comparison]:
+    flow = convection(bench.sized(*RECORD_ROWS))
+    rows = flow.values
+    peer = bench.peer("PyDMD", "pydmd_fit", 0, rows=rows)
+    work, rank = f"DMD, {len(rows):,} × 24", len(peer.answer["multipliers"])
 
-    seconds, found = fastest(lambda: dmd(rows, lag=1, delays=0))
-    gap = multiplier_gap(found.modes, peer["multipliers"])
-    assert (found.rank, gap < 1e-4) == (rank, True), f"rank {found.rank}, λ off by {gap}"
-    agreement = f"rank {rank}, λ to {gap:.0e}"
-    yield Comparison(work, "library", seconds, "PyDMD", peer["seconds"], target, agreement)
+    ours = measured(lambda: dmd(rows, lag=1, delays=0))
+    gap = multiplier_gap(ours.answer.modes, peer.answer["multipliers"])
+    assert (ours.answer.rank, gap < 1e-4) == (rank, True), f"λ off by {gap}"
+    served = bench.server.job("dmd", input=bench.server.lab.upload(rows), lag=1, delays=0)
+    assert served.http.answer["values"]["rank"] == rank
+    yield Comparison(work, ours, peer, f"λ to {gap:.0e}", served, bench.sized(2, 10, 10))
 
-    seconds, found = fastest(lambda: dmd(rows, flow.timeline))
-    error = abs(found.rotation.angular_frequency / ROTATING_DRIFT - 1)
+    ours = measured(lambda: dmd(rows, flow.timeline))
+    error = abs(ours.answer.rotation.angular_frequency / ROTATING_DRIFT - 1)
     assert error < 0.15
-    work, agreement = f"{work}, also choosing lag and delays", f"true period to {error:.1%}"
-    yield Comparison(work, "library", seconds, "PyDMD", peer["seconds"], 2, agreement)
+    yield Comparison(f"{work}, choosing lag and delays", ours, peer, f"true period to {error:.1%}")
 
 
-def snapshots(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    count, width = FIELDS[scale]
+def snapshots(bench: Bench) -> Iterator[Comparison]:
+    count, width = bench.sized((100, 5_000), (500, 17_000), (2_000, 42_500))
     random = np.random.default_rng(0)
     turns = np.outer(np.arange(count), [0.31, 0.62, 0.93, 1.37])
     rows = np.hstack([np.cos(turns), np.sin(turns)]) @ random.standard_normal((8, width))
     rows += random.normal(5, 0.3, rows.shape)
-    peer = run_peer("pydmd_fit", folder, 8, 1 if scale == "large" else 3, rows=rows)
-    seconds, found = fastest(lambda: dmd(rows, rank=8, lag=1, delays=0))
-    gap = multiplier_gap(found.modes, peer["multipliers"])
+    peer = bench.peer("PyDMD", "pydmd_fit", 8, rows=rows)
+    ours = measured(lambda: dmd(rows, rank=8, lag=1, delays=0))
+    gap = multiplier_gap(ours.answer.modes, peer.answer["multipliers"])
     assert gap < 2e-3, f"λ off by {gap}"
-    work = f"DMD, {count:,} × {width:,}"
-    yield Comparison(work, "library", seconds, "PyDMD", peer["seconds"], 2, f"λ to {gap:.0e}")
+    yield Comparison(f"DMD, {count:,} × {width:,}", ours, peer, f"λ to {gap:.0e}")
 
 
 CASES = [convection_record, snapshots]

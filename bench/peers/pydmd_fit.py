@@ -11,7 +11,7 @@ from protocol import ARGUMENTS, answer, given
 warnings.simplefilter("ignore")
 from pydmd import DMD  # noqa: E402
 
-rank, repeats = ARGUMENTS
+[rank] = ARGUMENTS
 rows = given("rows")
 
 
@@ -20,4 +20,4 @@ def fit() -> dict:
     return {"multipliers": model.eigs}
 
 
-answer(fit, repeats)
+answer(fit)
