@@ -152,7 +152,7 @@ def memory(parameters: DiffusionMapParameters, sizes: Sequence[Size]) -> int:
     """The embedding and the landmarks' distances; `start` and `stop` may leave any few rows."""
     if parameters.start is not None or parameters.stop is not None:
         return 0
-    rows, count = sizes[0].rows // parameters.stride, parameters.count or settings.COUNT
+    rows, count = sizes[0].rows, parameters.count or settings.COUNT
     landmarks = 0 if parameters.basis else min(rows, parameters.landmarks)
     stacked = sizes[0].width * (parameters.delays + 1) if parameters.delays else 0
     stacked = 0 if parameters.columns else stacked

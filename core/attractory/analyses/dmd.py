@@ -60,7 +60,7 @@ def method(saved: Saved) -> str:
 
 def memory(parameters: DmdParameters, sizes: Sequence[Size]) -> int:
     rows, width = (
-        sizes[0].rows // parameters.stride,
+        sizes[0].rows,
         len(parameters.columns or ()) or sizes[0].width,
     )
     return rows * (width + 24) + 16 * min(rows, width, LARGEST_EXACT) ** 2

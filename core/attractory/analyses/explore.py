@@ -104,7 +104,7 @@ def memory(parameters: ExploreParameters, sizes: Sequence[Size]) -> int:
     shared = {*Selection.model_fields, "input", "landmarks", "delays"}
     embedding = diffusion_map.DiffusionMapParameters(**parameters.model_dump(include=shared))
     held = diffusion_map.memory(embedding, sizes)
-    return held and held + 64 * (sizes[0].rows // parameters.stride)
+    return held and held + 64 * sizes[0].rows
 
 
 ANALYSIS = Analysis(

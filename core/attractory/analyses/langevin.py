@@ -139,7 +139,7 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: LangevinParameters, sizes: Sequence[Size]) -> int:
-    return 32 * (sizes[0].rows // parameters.stride)
+    return 32 * sizes[0].rows
 
 
 ANALYSIS = Analysis(

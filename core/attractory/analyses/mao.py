@@ -166,7 +166,7 @@ def method(saved: Saved) -> str:
 
 def memory(parameters: MaoParameters, sizes: Sequence[Size]) -> int:
     """A few numbers for each snapshot and column; `start` and `stop` may leave few rows."""
-    rows = sum(size.rows for size in sizes) // parameters.stride
+    rows = sum(size.rows for size in sizes)
     width = len(parameters.columns or ()) or max((size.width for size in sizes), default=0)
     cut = parameters.start is not None or parameters.stop is not None
     tabulated = parameters.clusters and width > WIDEST_ON_POINTS and not cut

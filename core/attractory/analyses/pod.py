@@ -49,7 +49,7 @@ def method(saved: Saved) -> str:
 
 def memory(parameters: PodParameters, sizes: Sequence[Size]) -> int:
     """The coefficients, or the whole eigenproblem; a window or region may leave very little."""
-    rows = sum(size.rows for size in sizes) // parameters.stride
+    rows = sum(size.rows for size in sizes)
     width = len(parameters.columns or ()) or max((size.width for size in sizes), default=0)
     if parameters.start is not None or parameters.stop is not None or parameters.region:
         return 24 * width

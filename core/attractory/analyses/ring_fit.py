@@ -58,9 +58,7 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: RingFitParameters, sizes: Sequence[Size]) -> int:
-    return (sizes[0].rows // parameters.stride) * (
-        16 + 48 * min(parameters.rings or 1, sizes[0].width)
-    )
+    return sizes[0].rows * (16 + 48 * min(parameters.rings or 1, sizes[0].width))
 
 
 ANALYSIS = Analysis(

@@ -132,7 +132,7 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: TransitionMatrixParameters, sizes: Sequence[Size]) -> int:
-    return 40 * (sizes[0].rows // parameters.stride)
+    return 40 * sizes[0].rows
 
 
 ANALYSIS = Analysis(
