@@ -15,5 +15,10 @@ def listed(
     return ", ".join(map(text, items[:most])) + rest
 
 
+def joined(items: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def label(name: str, unit: str) -> str:
     return f"{name} ({unit})" if unit and not name.endswith((f"({unit})", f"[{unit}]")) else name

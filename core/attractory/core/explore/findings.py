@@ -10,7 +10,6 @@ from attractory.core.explore.phrases import (
     as_frequency,
     as_period,
     frequency_unit,
-    joined,
     quantity,
     with_interval,
 )
@@ -21,6 +20,7 @@ from attractory.core.results import Estimate
 from attractory.core.ring_fit import RingFit
 from attractory.core.spectrum import fundamentals
 from attractory.core.transition.result import TransitionMatrix
+from attractory.core.wording import joined
 
 METHODS = {
     "angle": "the angle",

@@ -37,11 +37,6 @@ def with_interval(estimate: Estimate) -> str:
     return f"{_with_unit('{}', (value,), place, estimate.unit)} ({low} to {high})"
 
 
-def joined(items: list[str]) -> str:
-    """Such as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def frequency_unit(time_unit: str) -> str:
     return "Hz" if time_unit == "s" else f"per {time_unit}"
 
