@@ -5,6 +5,7 @@ from typing import Any
 
 from attractory.analyses.parameters import Parameters
 from attractory.analyses.seam import Analysis, Context, Outcome
+from attractory.core.blas import one_blas_thread
 from attractory.core.results import Array
 from attractory.formats.descriptions import filled_unit
 from attractory.formats.fields import FoundArray, arrays_of, as_json, values_of, warnings_of
@@ -14,6 +15,7 @@ TIME = Array("The time of each row.", ("row",), "{time}")
 SEGMENT = Array("The unbroken stretch that each row is in; −1 for a missing row.", ("row",))
 
 
+@one_blas_thread()
 def perform[P: Parameters](analysis: Analysis[P, Any], parameters: P, context: Context) -> Saved:
     outcome = analysis.run(parameters, context)
     values = values_of(outcome.result)

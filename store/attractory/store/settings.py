@@ -1,15 +1,14 @@
 """Everything that can be set, each as `ATTRACTORY_<NAME>` in the environment."""
 
-import os
 import re
 from pathlib import Path
 
-import psutil
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from attractory.core.machine import cores, memory_bytes
+
 GIGABYTE = 10**9
-CORES = os.process_cpu_count() or 1
 # An @ too many would put the end of a password into the host's name, and so into messages.
 FORMS = {
     "database_url": (
@@ -39,7 +38,7 @@ class Settings(BaseSettings):
     storage_url: str | None = None
     token: SecretStr | None = None
 
-    workers: PositiveInt = Field(max(CORES // 4, 1), description="Jobs that run at once.")
+    workers: PositiveInt = Field(max(cores() // 4, 1), description="Jobs that run at once.")
     threads: PositiveInt | None = None
     job_memory_gb: PositiveFloat | None = None
     job_seconds: PositiveFloat = 24 * 3600
@@ -63,10 +62,10 @@ class Settings(BaseSettings):
 
     @property
     def job_threads(self) -> int:
-        return self.threads or max(CORES // self.workers, 1)
+        return self.threads or max(cores() // self.workers, 1)
 
     @property
     def job_memory(self) -> int:
         if self.job_memory_gb:
             return int(self.job_memory_gb * GIGABYTE)
-        return int(0.8 * psutil.virtual_memory().total / self.workers)
+        return int(0.8 * memory_bytes() / self.workers)

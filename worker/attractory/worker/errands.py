@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from attractory.core.machine import cores
 from attractory.store.errors import BusyError
 from attractory.store.results import locate
-from attractory.store.settings import CORES
 from attractory.store.store import Store
 from attractory.worker.supervisor import Child, KilledError, Watch
 
@@ -21,7 +21,7 @@ class Errands:
     def __init__(self, store: Store, warm: bool = True) -> None:
         settings = store.settings
         self._watch = Watch(settings.job_memory, settings.errand_seconds, partial(locate, store))
-        self._new_child = partial(Child, CORES, "errands" if warm else "nothing")
+        self._new_child = partial(Child, cores(), "errands" if warm else "nothing")
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
         self._idle.put(self._new_child())
 
