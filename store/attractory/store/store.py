@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import psutil
 from sqlalchemy import URL, Connection, insert, select
 
 from attractory.store.database import Database
@@ -12,6 +13,8 @@ from attractory.store.errors import SetupError
 from attractory.store.settings import GIGABYTE, Settings
 from attractory.store.storage import BucketStorage, FolderStorage, Storage
 from attractory.store.tables import installation, new_id
+
+NETWORK_SHARES = "nfs nfs4 cifs smb3 smbfs afs lustre gpfs beegfs ceph glusterfs sshfs"
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,9 @@ class Store:
     def from_settings(cls, settings: Settings) -> Self:
         home = settings.home
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        embedded = URL.create("sqlite", database=str(home / "attractory.sqlite"))
         given = settings.database_url
-        return cls(
-            settings, Database(given.get_secret_value() if given else embedded), _storage(settings)
-        )
+        database = Database(given.get_secret_value() if given else _embedded(home))
+        return cls(settings, database, _storage(settings))
 
     def pair(self, connection: Connection) -> None:
         """Mark a new database's storage as its own."""
@@ -51,6 +52,19 @@ class Store:
                 "that this database uses; give the server and every worker the same "
                 "ATTRACTORY_STORAGE_URL."
             )
+
+
+def _embedded(home: Path) -> URL:
+    """SQLite's locks do not reach other machines, so two that shared a home would corrupt it."""
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    place = home.resolve()
+    kind = next((kinds[folder] for folder in (place, *place.parents) if folder in kinds), "")
+    if kind.removeprefix("fuse.") in NETWORK_SHARES.split():
+        raise SetupError(
+            f"{home} is on a network share ({kind}), where the embedded database is not safe; set "
+            "ATTRACTORY_HOME to a folder on a local disk."
+        )
+    return URL.create("sqlite", database=str(home / "attractory.sqlite"))
 
 
 def _storage(settings: Settings) -> Storage:
