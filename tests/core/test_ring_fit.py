@@ -3,8 +3,8 @@ import pytest
 
 from attractory.core.errors import InputError
 from attractory.core.flows.convection import convection
-from attractory.core.ring_agreement import ring_agreement
-from attractory.core.ring_fit import ring_fit
+from attractory.core.rings.agreement import ring_agreement
+from attractory.core.rings.fit import ring_fit
 from tests.support.chains import codes
 
 UNEVEN = np.array([0, 20, 75, 160, 200, 290.0])

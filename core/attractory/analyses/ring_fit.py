@@ -7,7 +7,7 @@ from attractory.analyses.plots.ring_fit import PLOTS
 from attractory.analyses.seam import Analysis, Context, Outcome, Size
 from attractory.analyses.selection import Selection
 from attractory.analyses.series import load_series
-from attractory.core.ring_fit import RingFit, ring_fit
+from attractory.core.rings.fit import RingFit, ring_fit
 from attractory.formats.saved import Saved
 
 MOST_RINGS = 1_000

@@ -37,8 +37,11 @@ def require_rows(count: int, least: int) -> None:
 
 def incomplete_rows(rows: Floats) -> Bools:
     """Which rows hold a NaN or an infinity."""
-    finite = np.isfinite(rows)
-    return np.zeros(len(rows), bool) if finite.all() else np.asarray(~finite.all(axis=1))
+    if rows.shape[1] == 1:
+        return ~np.isfinite(rows[:, 0])
+    # Half of a row's mean cannot overflow, and needs no flag for each cell.
+    with np.errstate(invalid="ignore"):
+        return ~np.isfinite(rows @ np.full(rows.shape[1], 0.5 / rows.shape[1], rows.dtype))
 
 
 def with_fixed_signs[V: NDArray[np.inexact]](vectors: V) -> V:

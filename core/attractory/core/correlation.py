@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from attractory.core.arrays import Floats
-from attractory.core.timeline import MISSING, Timeline
+from attractory.core.timeline import Timeline
 
 
 def centred(rows: Floats, timeline: Timeline) -> Floats:
@@ -38,14 +38,9 @@ def first_lag_below(deviations: Floats, timeline: Timeline, level: float) -> int
     )
 
 
-def is_unbroken(timeline: Timeline) -> bool:
-    """Whether all rows lie in one segment."""
-    return bool(timeline.segment[0] == timeline.segment[-1] != MISSING)
-
-
 def longest_lag(timeline: Timeline) -> int:
     """The largest lag that still pairs two rows."""
-    if is_unbroken(timeline):
+    if timeline.unbroken:
         return len(timeline) - 1
     return int(np.diff(timeline.spans()).max(initial=1)) - 1
 

@@ -14,6 +14,14 @@ def as_slice(numbers: Ints) -> slice | Ints:
     return slice(int(numbers[0]), int(numbers[-1]) + 1, step) if even else numbers
 
 
+def spread_out(count: int, most: int, seed: int = 0) -> Ints:
+    """One index from each of `most` equal stretches; a fixed stride could lock onto a period."""
+    if count <= most:
+        return np.arange(count)
+    edges = np.arange(most + 1) * count // most
+    return np.random.default_rng(seed).integers(edges[:-1], edges[1:])
+
+
 def scattered(rows: int, count: int, seed: int = 0) -> Ints:
     """Up to `count` row numbers in order. They are random, as a stride can lock on to a period."""
     return np.sort(np.random.default_rng(seed).choice(rows, min(count, rows), replace=False))

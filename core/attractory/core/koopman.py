@@ -23,12 +23,11 @@ from attractory.core.linear.pairs import (
     whitening,
 )
 from attractory.core.linear.rotation import LASTING, aliased, fastest_turn, main_rotation
-from attractory.core.modes import as_modes
+from attractory.core.modes import as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Mode, Value
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline, as_series
-from attractory.core.transition.spectrum import whole_pairs
 
 HELD_BACK = 0.2
 MOST_LEADS = 48

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from attractory.core.arrays import Complexes
+from attractory.core.arrays import Complexes, Floats
 from attractory.core.results import Caveat, Mode
 
 NEAR_PI = 0.9 * np.pi
@@ -22,6 +22,16 @@ def as_modes(multipliers: Complexes, lag_time: float) -> tuple[Mode, ...]:
         Mode(float(value.real), float(value.imag), float(-rate.real), float(rate.imag))
         for value, rate in zip(multipliers, rates(multipliers, lag_time), strict=True)
     )
+
+
+def whole_pairs(multipliers: Complexes, count: int) -> int:
+    """`count`, or one more where that keeps a conjugate pair together."""
+    return count + int(0 < count < len(multipliers) and multipliers[count - 1].imag > 0)
+
+
+def unwrapped[P: (float, Floats)](phase: P, expected: P) -> P:
+    """The phase, with the whole turns that bring it nearest to the one expected."""
+    return phase + 2 * np.pi * np.rint((expected - phase) / (2 * np.pi))
 
 
 def is_rotation(mode: Mode, noise: float) -> bool:

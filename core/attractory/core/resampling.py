@@ -33,8 +33,9 @@ class Even:
 def evenly_sampled(rows: Floats, timeline: Timeline) -> Even:
     """Interpolate each segment linearly when over 5% of the steps are off by over 2%."""
     dt = timeline.dt
-    steps = np.diff(timeline.time)[timeline.paired(1)]
-    share = float(np.mean(np.abs(steps - dt) > STEP_TOLERANCE * dt)) if steps.size else 0.0
+    steps, joined = np.diff(timeline.time), timeline.paired(1)
+    off = (steps < (1 - STEP_TOLERANCE) * dt) | (steps > (1 + STEP_TOLERANCE) * dt)
+    share = np.count_nonzero(off & joined) / max(np.count_nonzero(joined), 1)
     if share <= UNEVEN_SHARE:
         return Even(rows, timeline)
     times, positions = [], []

@@ -51,17 +51,26 @@ class Timeline:
         return self.segment > MISSING
 
     @property
+    def unbroken(self) -> bool:
+        """Whether all rows lie in one segment."""
+        return bool(len(self.segment) and self.segment[0] == self.segment[-1] != MISSING)
+
+    @property
     def segment_count(self) -> int:
         return int(self.segment.max(initial=MISSING)) + 1
 
     def paired(self, lag: int) -> Bools:
         """For each j < rows − lag, whether rows j and j + lag lie in one segment."""
         earlier = self.segment[: max(len(self) - lag, 0)]
+        if self.unbroken:
+            return np.ones(len(earlier), bool)
         return np.asarray((earlier == self.segment[lag:]) & (earlier != MISSING))
 
     def spans(self) -> Ints:
         """The first row and the end of each segment, with shape (segments, 2)."""
-        edges = np.flatnonzero(np.diff(self.segment, prepend=MISSING - 1, append=MISSING - 1))
+        if self.unbroken:
+            return np.array([[0, len(self)]])
+        edges = np.flatnonzero(np.diff(self.segment, prepend=MISSING - 1, append=MISSING - 1) != 0)
         spans = np.column_stack([edges[:-1], edges[1:]])
         return np.asarray(spans[self.segment[edges[:-1]] != MISSING])
 
@@ -101,7 +110,7 @@ def as_series(
             "bad_shape", f"There are {len(rows):,} rows but {len(timeline):,} times; match them."
         )
     timeline = timeline.without(incomplete_rows(rows))
-    require_rows(int(timeline.present.sum()), least)
+    require_rows(int(np.count_nonzero(timeline.present)), least)
     return rows, timeline
 
 

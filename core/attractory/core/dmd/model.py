@@ -17,11 +17,10 @@ from attractory.core.linear.pairs import (
     rows_with,
 )
 from attractory.core.linear.rotation import aliased, main_rotation
-from attractory.core.modes import as_modes
+from attractory.core.modes import as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline, as_series
-from attractory.core.transition.spectrum import whole_pairs
 
 
 def dmd(

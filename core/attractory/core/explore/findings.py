@@ -17,7 +17,7 @@ from attractory.core.explore.result import RingCheck
 from attractory.core.explore.view import View
 from attractory.core.langevin.result import Langevin
 from attractory.core.results import Estimate
-from attractory.core.ring_fit import RingFit
+from attractory.core.rings.fit import RingFit
 from attractory.core.spectrum import fundamentals
 from attractory.core.transition.result import TransitionMatrix
 from attractory.core.wording import joined

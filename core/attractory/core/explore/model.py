@@ -19,8 +19,8 @@ from attractory.core.explore.view import FIRST_COORDINATE, FIRST_PLANE, chosen_v
 from attractory.core.langevin.crosscheck import Evidence
 from attractory.core.langevin.model import LEAST_ROWS, langevin
 from attractory.core.results import Caveat
-from attractory.core.ring_agreement import ring_agreement
-from attractory.core.ring_fit import RingFit, ring_fit
+from attractory.core.rings.agreement import ring_agreement
+from attractory.core.rings.fit import RingFit, ring_fit
 from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.model import transition_matrix
 from attractory.core.transition.result import TransitionMatrix

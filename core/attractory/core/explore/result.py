@@ -8,8 +8,8 @@ from attractory.core.dmd.result import Dmd
 from attractory.core.koopman import Koopman
 from attractory.core.langevin.result import Langevin
 from attractory.core.results import Caveat, Estimate, Part, Value
-from attractory.core.ring_agreement import RingAgreement
-from attractory.core.ring_fit import RingFit
+from attractory.core.rings.agreement import RingAgreement
+from attractory.core.rings.fit import RingFit
 from attractory.core.timeline import Timeline
 from attractory.core.transition.result import TransitionMatrix
 

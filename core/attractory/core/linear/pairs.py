@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
-from attractory.core.diffusion.cloud import spread_out
 from attractory.core.errors import InputError
+from attractory.core.indexing import spread_out
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
 

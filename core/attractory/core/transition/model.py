@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from attractory.core import progress
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
-from attractory.core.modes import aliasing, as_modes
+from attractory.core.modes import aliasing, as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
 from attractory.core.timeline import MISSING, Timeline, as_series
@@ -29,7 +29,7 @@ from attractory.core.transition.settings import (
     check_settings,
     check_width,
 )
-from attractory.core.transition.spectrum import spectrum, whole_pairs
+from attractory.core.transition.spectrum import spectrum
 from attractory.core.transition.states import (
     further_rows,
     longest_first,

@@ -7,6 +7,7 @@ import scipy
 
 from attractory.core.arrays import Complexes, Floats, Ints, with_fixed_signs
 from attractory.core.errors import InputError
+from attractory.core.modes import whole_pairs
 from attractory.core.transition.chain import Chain, Matrix
 
 ALWAYS_DENSE = 80
@@ -37,10 +38,6 @@ def spectrum(chain: Chain, count: int) -> Spectrum:
     # A defective eigenvalue's left and right vectors are orthogonal, so they cannot be scaled.
     overlap[np.abs(overlap) < 1e-12] = 1
     return Spectrum(stationary, values[modes], right, left[:, modes] / overlap)
-
-
-def whole_pairs(multipliers: Complexes, count: int) -> int:
-    return count + int(0 < count < len(multipliers) and multipliers[count - 1].imag > 0)
 
 
 def reversible_modes(chain: Chain, count: int) -> tuple[Floats, Floats]:

@@ -12,8 +12,8 @@ from attractory.core.arrays import Complexes, Floats, Ints, as_rows
 from attractory.core.errors import InputError
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Estimate, Value
-from attractory.core.ring_harmonics import above_chance, explained_by
-from attractory.core.ring_layout import fit_rings, layout
+from attractory.core.rings.harmonics import above_chance, explained_by
+from attractory.core.rings.layout import fit_rings, layout
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.lifetimes import lifetimes

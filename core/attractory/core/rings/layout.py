@@ -10,7 +10,7 @@ from attractory.core import progress
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
 from attractory.core.results import Caveat
-from attractory.core.ring_harmonics import (
+from attractory.core.rings.harmonics import (
     Harmonic,
     above_chance,
     design,

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from attractory.core.arrays import Floats, Ints, as_rows, incomplete_rows
 from attractory.core.errors import InputError
 from attractory.core.results import Caveat, Value
-from attractory.core.ring_fit import DOUBLE, SINGLE, RingFit
+from attractory.core.rings.fit import DOUBLE, SINGLE, RingFit
 from attractory.core.timeline import MISSING
 
 LEAST_COHERENCE = 0.7
