@@ -23,14 +23,15 @@ DEMO_JOBS = 5
 
 
 def install(folder: Path, from_git: bool) -> Path:
-    source = f"git+{ROOT.as_uri()}"
+    source = [f"git+{ROOT.as_uri()}"]
     if not from_git:
         subprocess.run([UV, "build", "--quiet", "--out-dir", folder / "dist", ROOT], check=True)
-        source = str(next((folder / "dist").glob("*.whl")))
+        # Any other library without a wheel would need a compiler that users may lack.
+        source = [*(folder / "dist").glob("*.whl"), "--only-binary=:all:", "--no-binary=mat-io"]
     environment = folder / "environment"
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, environment], check=True)
     subprocess.run(
-        [UV, "pip", "install", "--quiet", "--link-mode=copy", "--python", environment, source],
+        [UV, "pip", "install", "--quiet", "--link-mode=copy", "--python", environment, *source],
         check=True,
     )
     subprocess.run(["chmod", "-R", "a-w", environment], check=True)
@@ -53,9 +54,8 @@ def use(command: Path, home: Path) -> None:
 
     rows = [f"{math.cos(0.3 * n)},{math.sin(0.3 * n)}" for n in range(500)]
     (home / "ring.csv").write_text("\n".join(["x,y", *rows]))
-    drift = json.loads(start("run", "langevin", "ring.csv", "--json").communicate()[0])["values"][
-        "drift"
-    ]
+    printed, _ = start("run", "langevin", "ring.csv", "--json").communicate()
+    drift = json.loads(printed)["values"]["drift"]
     assert math.isclose(drift["value"], 0.3, rel_tol=1e-6), drift
 
     server = start("serve", "--demo", "--port", "0")
