@@ -15,6 +15,8 @@ from attractory.formats.dataset import Dataset
 from attractory.formats.saved import Saved
 
 BLOCK_CELLS = 2**19
+# A frame pays for each of its columns, so wider rows are joined into one column of text.
+WIDEST_FRAME = 1_000
 MOST_JSON_CELLS = 20_000_000
 # Where a spreadsheet would start a formula, whichever separator its locale has.
 FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@])")
@@ -59,7 +61,7 @@ def _write_npy(array: np.ndarray, _: Headings, path: Path) -> None:
     header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
-        file.writelines(block.tobytes() for block in _row_blocks(array))
+        file.writelines(np.ascontiguousarray(block) for block in _row_blocks(array))
 
 
 def _write_csv(array: np.ndarray, headings: Headings, path: Path) -> None:
@@ -70,9 +72,12 @@ def _write_csv(array: np.ndarray, headings: Headings, path: Path) -> None:
         csv.writer(text).writerow(FORMULA_START.sub("'", heading) for heading in headings())
     with path.open("ab") as file:
         for block in _row_blocks(array) if array.size else ():
-            # One column of cells joined into lines, as a frame of a million columns is slow.
-            cells = pl.Series((block.view(np.int8) if block.dtype == bool else block).ravel())
-            lines = cells.cast(pl.String).reshape((len(block), -1)).arr.join(",").to_frame()
+            cells = (block.view(np.int8) if block.dtype == bool else block).reshape(len(block), -1)
+            if cells.shape[1] <= WIDEST_FRAME:
+                lines = pl.DataFrame(cells, orient="row")
+            else:
+                texts = pl.Series(cells.ravel()).cast(pl.String)
+                lines = texts.reshape(cells.shape).arr.join(",").to_frame()
             lines.write_csv(file, include_header=False, quote_style="never", line_terminator="\r\n")
 
 

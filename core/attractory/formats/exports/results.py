@@ -43,6 +43,8 @@ def _write_netcdf(saved: Saved, result: Json, kind: type, path: Path) -> None:
         file.setncatts(_texts(result))
         for dim, size in sizes_of(variables).items():
             file.createDimension(dim, size)
+        # Writing between two definitions would make the library flush all that came before.
+        contents = {}
         for variable in variables:
             data, attributes = variable.data, _attributes(variable, "time" in saved.arrays)
             is_text = data.dtype.kind == "U"
@@ -54,7 +56,9 @@ def _write_netcdf(saved: Saved, result: Json, kind: type, path: Path) -> None:
                 variable.name, str if is_text else data.dtype, variable.dims, fill_value=False
             )
             made.setncatts(attributes)
-            made[...] = data
+            contents[variable.name] = data
+        for name, data in contents.items():
+            file[name][...] = data
 
 
 def _attributes(variable: Variable, has_time: bool) -> dict[str, str]:

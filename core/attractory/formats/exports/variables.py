@@ -50,13 +50,14 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
     Nested names are joined with `_`, and a name that an array has taken gets `value_` before it.
     """
     found = stored_variables(saved)
-    described = described_values(kind)
+    described, sizes = described_values(kind), sizes_of(found)
+    data_unit = saved.columns.unit if saved.columns else ""
     for path, held, unit in _leaves(saved.values, ()):
         if (data := as_array(held)) is None:
             continue
         owner = next((path[:n] for n in range(len(path), 0, -1) if path[:n] in described), path)
         about = described.get(owner, Value(""))
-        sizes, name = sizes_of(found), "_".join(path)
+        name = "_".join(path)
         # The fields of a list of records share the list's dimension.
         dims = about.dims or (f"{'_'.join(_list_on(path, saved.values))}_index",)
         pairs = zip(dims, data.shape, strict=True)
@@ -64,13 +65,11 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
             dims = tuple(f"{name}_axis_{axis + 1}" for axis in range(data.ndim))
         while name in {*sizes, *dims, *(variable.name for variable in found)}:
             name = f"value_{name}"
-        data_unit = saved.columns.unit if saved.columns else ""
         unit = unit or filled_unit(about.unit, saved.time_unit, data_unit)
         found.append(Variable(name, data, dims, unit, about.description))
-    dims_in_use = sizes_of(found)
+        sizes |= sizes_of(found[-1:])
     return [
-        replace(v, name=f"value_{v.name}") if v.name in dims_in_use and not v.dims else v
-        for v in found
+        replace(v, name=f"value_{v.name}") if v.name in sizes and not v.dims else v for v in found
     ]
 
 
