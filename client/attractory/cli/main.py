@@ -1,5 +1,8 @@
 """The `attractory` command. Its modules import little until they run, so help comes at once."""
 
+import atexit
+import gc
+
 import click
 
 from attractory.cli import admin, browsing, managing, reading, running, serving
@@ -17,10 +20,15 @@ from attractory.cli.exits import Program
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="attractory")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Find the states of a system, how it moves between them, and how runs differ.
 
     Start with: attractory run explore FILE
 
     Commands use the server at ATTRACTORY_URL if that is set, else the local home.
     """
+    if ctx.invoked_subcommand not in ("serve", "worker"):
+        # A short command's imports make many objects and no garbage; looking costs a sixth more.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)

@@ -1,7 +1,5 @@
 """What the commands share: the server that they use, and how they print."""
 
-import atexit
-import gc
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -30,9 +28,6 @@ def connected(*, needs_server: str = "") -> Iterator[Client]:
         elif needs_server:
             raise click.UsageError(f"{needs_server} needs a server; start `attractory serve`.")
         else:
-            # Importing the server makes many objects and no garbage; looking costs a sixth more.
-            gc.set_threshold(100_000)
-            atexit.register(gc.freeze)
             from attractory.cli.wiring import private_server
 
             address = stack.enter_context(private_server())

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 
@@ -35,6 +34,8 @@ class Home:
 
     def address(self) -> str | None:
         """Where this home's server listens now. A stranger may hold a dead server's port."""
+        from filelock import FileLock, Timeout  # slow to load, and a remote client needs none
+
         for file in self.folder.glob("serving-*.address"):
             try:
                 with FileLock(file.with_suffix(".lock"), blocking=False):
@@ -45,6 +46,8 @@ class Home:
 
     @contextmanager
     def serving_at(self, address: str) -> Iterator[None]:
+        from filelock import FileLock
+
         lock = self.folder / f"serving-{os.getpid()}.lock"
         with FileLock(lock, thread_local=False):
             (draft := lock.with_suffix(".draft")).write_text(address)
