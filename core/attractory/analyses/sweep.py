@@ -198,6 +198,9 @@ def draw(figure: Figure, saved: Saved) -> None:
         value, low, high = (np.array(quantity[key], float) for key in ("value", "low", "high"))
         spread = np.nan_to_num(np.abs([value - low, high - value]))
         axes.errorbar(x, value, spread if spread.any() else None, fmt="o", capsize=2.5)
+        if _has_interval(quantity["low"]):
+            unbounded = np.isnan(high - low)
+            axes.plot(np.array(x)[unbounded], value[unbounded], "oC0", mfc="white", zorder=3)
         name = quantity["name"].replace("_", " ").replace(".", "\n", 1)
         axes.set(xlabel=saved.values["headings"][0], ylabel=label(name, quantity["unit"]))
         if isinstance(x[0], str):
@@ -227,7 +230,7 @@ ANALYSIS = Analysis(
     plots=(
         Plot(
             "sweep",
-            "Each quantity along the sweep, with 95% intervals.",
+            "Each quantity along the sweep, with 95% intervals; a hollow point has no finite one.",
             draw,
             lambda s: bool(_shown(s)),
         ),

@@ -178,7 +178,7 @@ def _sweep_table(values: dict[str, Any]) -> Table:
         value, low, high = (swept[key][point] for key in ("value", "low", "high"))
         if values["errors"][point]:
             return "failed"
-        if low is not None:
+        if set(swept["low"]) != {None}:
             return _text({"value": value, "low": low, "high": high, "unit": ""})
         is_count = all(number is None or number % 1 == 0 for number in swept["value"])
         return _text(int(value) if value and is_count else value)

@@ -4,9 +4,11 @@ import io
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, Literal
 
-import matplotlib
+import matplotlib.style
 from cycler import cycler
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from attractory.analyses.drawing import COLOURS
 from attractory.analyses.seam import Plot
@@ -19,7 +21,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
-    "figure.constrained_layout.use": True,
+    "figure.dpi": 200,
     "figure.figsize": (7.0, 4.2),
     "font.size": 9.5,
     "image.cmap": "viridis",
@@ -27,17 +29,20 @@ STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.3,
     "lines.markersize": 4.5,
     "pdf.fonttype": 42,
-    "savefig.dpi": 200,
     "svg.hashsalt": "attractory",
 }
+SAVING: dict[str, Any] = {"png": {"pil_kwargs": {"compress_level": 3}}}
 
 
 def render(plot: Plot, saved: Saved, format: ImageFormat) -> bytes:
-    with matplotlib.rc_context(STYLE):
-        figure = Figure()
+    with matplotlib.style.context(["default", STYLE]):
+        figure = Figure(layout=(layout := ConstrainedLayoutEngine()))
+        FigureCanvasAgg(figure)
         plot.draw(figure, _without_mathtext(saved))
-        image = io.BytesIO()
-        figure.savefig(image, format=format)
+        # A figure that still has its engine when it is saved is drawn twice.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
+        figure.savefig(image := io.BytesIO(), format=format, **SAVING.get(format, {}))
     return image.getvalue()
 
 

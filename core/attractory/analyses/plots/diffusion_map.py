@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy
 
-from attractory.analyses.drawing import COLOURS, MOST_POINTS
+from attractory.analyses.drawing import COLOURS, MOST_POINTS, dots, some_of
 from attractory.analyses.embedded import FIRST_COORDINATE
 from attractory.analyses.seam import Plot
 from attractory.core.arrays import Floats, Ints
-from attractory.core.diffusion.cloud import spread_out
 from attractory.core.diffusion.shape import CIRCLE_RATIOS, DISC_MODES, DISC_RATIOS
 from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+DISC_POINTS = 8_000
+DISC_PIXELS = 256
 
 
 def draw_embedding(figure: Figure, saved: Saved) -> None:
@@ -25,32 +27,33 @@ def draw_embedding(figure: Figure, saved: Saved) -> None:
     time_label = label("Time", saved.time_unit)
     if points.shape[1] == 1:
         axes = figure.subplots()
-        axes.scatter(time, points[:, 0], **_dots(len(rows)))
+        axes.scatter(time, points[:, 0], **dots(len(rows)))
         axes.set(xlabel=time_label, ylabel=_name(0))
         return
     pairs = list(combinations(range(min(points.shape[1], 3)), 2))
     figure.set_size_inches((8.4, 2.9) if len(pairs) > 1 else (4.8, 3.9))
     panels = figure.subplots(1, len(pairs), squeeze=False)[0]
     for axes, (across, up) in zip(panels, pairs, strict=True):
-        dots = axes.scatter(points[:, across], points[:, up], c=time, **_dots(len(rows)))
+        cloud = axes.scatter(points[:, across], points[:, up], c=time, **dots(len(rows), 12_000))
         axes.set(xlabel=_name(across), ylabel=_name(up), box_aspect=1)
-    figure.colorbar(dots, ax=panels, label=time_label, shrink=0.8)
+    figure.colorbar(cloud, ax=panels, label=time_label, shrink=0.8)
 
 
 def draw_disc(figure: Figure, saved: Saved) -> None:
-    points = saved.arrays["embedding"][placed_rows(saved), : len(DISC_MODES)]
+    points = saved.arrays["embedding"][placed_rows(saved, DISC_POINTS), : len(DISC_MODES)]
     later = range(2, points.shape[1])
     figure.set_size_inches(1.2 + 1.45 * max(len(later), 2), 3.7)
     panels = figure.subplots(2, len(later), squeeze=False)
-    for row, name, shown in ((panels[0], "Data", points), (panels[1], "Disc", _ideal_disc())):
-        for axes, column in zip(row, later, strict=True):
-            reach = np.quantile(np.abs(shown[:, column]), 0.99) or 1.0
-            colour = {"c": shown[:, column] / reach, "cmap": "coolwarm", "vmin": -1, "vmax": 1}
-            dots = axes.scatter(shown[:, 0], shown[:, 1], **colour, **_dots(2 * len(shown)))
-            axes.set(xticks=[], yticks=[], box_aspect=1, xlabel=_name(0))
-            axes.set_title(_name(column) if name == "Data" else _disc_mode(column))
-        row[0].set_ylabel(f"{name}\n{_name(1)}")
-    figure.colorbar(dots, ax=panels, label="Coordinate, scaled", ticks=[-1, 0, 1], shrink=0.7)
+    colours: dict[str, Any] = {"cmap": "coolwarm", "vmin": -1, "vmax": 1}
+    x, y, style = points[:, 0], points[:, 1], dots(len(points), 6_000)
+    for column, data, disc in zip(later, *panels, strict=True):
+        data.scatter(x, y, c=_scaled(points[:, column]), **colours, **style)
+        image = disc.imshow(_scaled(_on_disc(column)), origin="lower", **colours)
+        for axes, title in ((data, _name(column)), (disc, _disc_mode(column))):
+            axes.set(xticks=[], yticks=[], box_aspect=1, xlabel=_name(0), title=title)
+    for axes, name in zip(panels[:, 0], ("Data", "Disc"), strict=True):
+        axes.set_ylabel(f"{name}\n{_name(1)}")
+    figure.colorbar(image, ax=panels, label="Coordinate, scaled", ticks=[-1, 0, 1], shrink=0.7)
 
 
 def draw_spectrum(figure: Figure, saved: Saved) -> None:
@@ -95,14 +98,13 @@ def draw_kernel_sum(figure: Figure, saved: Saved) -> None:
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def placed_rows(saved: Saved) -> Ints:
+def placed_rows(saved: Saved, most: int = MOST_POINTS) -> Ints:
     """Placed rows, few enough to draw, and shuffled so that late ones do not hide early ones."""
-    placed = np.flatnonzero(np.isfinite(saved.arrays["embedding"][:, 0]) & ~saved.arrays["outlier"])
-    return np.random.default_rng(0).permutation(placed[spread_out(len(placed), MOST_POINTS)])
+    return np.random.default_rng(0).permutation(some_of(saved.timeline.present, most))
 
 
-def _dots(count: int) -> dict[str, Any]:
-    return {"s": float(np.clip(12_000 / count, 1.2, 16)), "linewidths": 0, "rasterized": True}
+def _scaled(values: Floats) -> Floats:
+    return np.asarray(values / (np.nanquantile(np.abs(values), 0.99) or 1.0))
 
 
 def _name(column: int) -> str:
@@ -119,19 +121,17 @@ def _disc_mode(column: int) -> str:
     return rf"$J_{order}(j'r){wave}$"
 
 
-def _ideal_disc(points: int = MOST_POINTS) -> Floats:
-    """A disc's eigenfunctions on a sunflower spiral, which covers it evenly."""
-    radius, angle = np.sqrt(np.arange(points) / points), np.pi * (3 - 5**0.5) * np.arange(points)
-    return np.column_stack(
-        [
-            scipy.special.jv(order, zero * radius) * np.cos(order * angle - _is_sine(n) * np.pi / 2)
-            for n, (order, zero) in enumerate(DISC_MODES)
-        ]
-    )
+def _on_disc(column: int) -> Floats:
+    """A disc's eigenfunction as a picture, which is NaN around the disc."""
+    order, zero = DISC_MODES[column]
+    side, radii = np.linspace(-1.1, 1.1, DISC_PIXELS), np.linspace(0, 1)
+    place = side + 1j * side[:, None]
+    radial = np.interp(np.abs(place), radii, scipy.special.jv(order, zero * radii), right=np.nan)
+    return np.asarray(radial * np.cos(order * np.angle(place) - _is_sine(column) * np.pi / 2))
 
 
 def _has_rows(saved: Saved) -> bool:
-    return bool(len(placed_rows(saved)))
+    return bool(saved.timeline.present.any())
 
 
 PLOTS = (

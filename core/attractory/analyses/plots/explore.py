@@ -4,17 +4,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS
+from attractory.analyses.drawing import COLOURS, dots
 from attractory.analyses.embedded import FIRST_COORDINATE
 from attractory.analyses.plots.diffusion_map import placed_rows
 from attractory.analyses.seam import Plot
+from attractory.core.arrays import Floats, Ints
 from attractory.core.explore.phrases import as_period, quantity
 from attractory.core.results import Estimate
+from attractory.core.transition.unmixing import RING_AXES, further_than, unmixed
 from attractory.core.wording import label
 from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.collections import PathCollection
     from matplotlib.figure import Figure
 
 METHODS = {
@@ -27,38 +30,56 @@ METHODS = {
 
 
 def draw_overview(figure: Figure, saved: Saved) -> None:
-    if any(saved.values["periods"].values()):
-        figure.set_size_inches(7.4, 3.6)
-        plane, periods = figure.subplots(1, 2, width_ratios=(1.35, 1), gridspec_kw={"wspace": 0.08})
-        _draw_periods(periods, saved)
-    else:
-        figure.set_size_inches(5.0, 4.0)
-        plane = figure.subplots()
-    _draw_plane(figure, plane, saved)
+    planes = {"State space": saved.values["box_coordinates"][:2]}
+    angle, turning = saved.values["langevin"], saved.values["coordinates"]
+    if angle and angle["angle_source"] == "plane" and set(turning) != set(planes["State space"]):
+        planes["Plane of the angle"] = turning
+    widths = [4.3] * len(planes) + [3.1] * any(saved.values["periods"].values())
+    figure.set_size_inches((sum(widths), 3.6) if len(widths) > 1 else (5.0, 4.0))
+    panels = figure.subplots(
+        1, len(widths), squeeze=False, width_ratios=widths, gridspec_kw={"wspace": 0.08}
+    )[0]
+    rows = placed_rows(saved)
+    for axes, (title, numbers) in zip(panels, planes.items(), strict=False):
+        cloud = _draw_plane(axes, saved, numbers, rows)
+        axes.set_title(title)
+    if cloud is None:
+        scale = 6 / np.sqrt(dots(len(rows))["s"])
+        legend = axes.get_legend_handles_labels()
+        figure.legend(*legend, loc="outside lower left", ncols=2, markerscale=scale)
+    elif len(numbers) > 1:
+        figure.colorbar(cloud, ax=axes, label=label("Time", saved.time_unit))
+    if len(panels) > len(planes):
+        _draw_periods(panels[-1], saved)
 
 
-def _draw_plane(figure: Figure, axes: Axes, saved: Saved) -> None:
-    """The plane of the states or the angle, or the one coordinate of a line against time."""
-    rows, numbers = placed_rows(saved), saved.values["box_coordinates"][:2]
-    time, time_label = saved.arrays["time"][rows], label("Time", saved.time_unit)
-    along = [saved.arrays["embedding"][rows, number - FIRST_COORDINATE] for number in numbers]
-    x, y = [time, *along][-2:]
-    names = [time_label, *(f"ξ{number}" for number in numbers)][-2:]
-    axes.set(xlabel=names[0], ylabel=names[1], title="State space")
+def _draw_plane(axes: Axes, saved: Saved, numbers: list[int], rows: Ints) -> PathCollection | None:
+    """Dots in the colours of their states; or else of time, and then they are returned."""
+    (across, x), (up, y) = _coordinates(saved, numbers, rows).items()
+    axes.set(xlabel=across, ylabel=up)
     if len(numbers) > 1:
         axes.set_aspect("equal", adjustable="datalim")
-    size = float(np.clip(20_000 / len(rows), 1.5, 14))
-    chain = saved.values["transition_matrix"]
-    if chain and chain["lifetimes"]:
-        for number, life in enumerate(chain["lifetimes"]):
-            own = saved.arrays["state"][rows] == number
-            name = f"State {number}, {quantity(life['value'], life['unit'], 2)}"
-            axes.scatter(x[own], y[own], size, COLOURS[number], lw=0, rasterized=True, label=name)
-        figure.legend(loc="outside lower left", ncols=2, markerscale=6 / np.sqrt(size))
-    else:
-        dots = axes.scatter(x, y, size, time, linewidths=0, rasterized=True)
-        if len(numbers) > 1:
-            figure.colorbar(dots, ax=axes, label=time_label)
+    chain, style = saved.values["transition_matrix"], dots(len(rows))
+    if not (chain and chain["lifetimes"]):
+        return axes.scatter(x, y, c=saved.arrays["time"][rows], **style)
+    for number, life in enumerate(chain["lifetimes"]):
+        own = saved.arrays["state"][rows] == number
+        name = f"State {number}, {quantity(life['value'], life['unit'], 2)}"
+        axes.scatter(x[own], y[own], color=COLOURS[number], label=name, **style)
+    return None
+
+
+def _coordinates(saved: Saved, numbers: list[int], rows: Ints) -> dict[str, Floats]:
+    """Two named axes: a line's against time, and a ring's own where ξ2 and ξ3 mix the states."""
+    embedding = saved.arrays["embedding"]
+    if "state" in saved.arrays:
+        further = further_than(numbers, embedding)
+        ring = unmixed(embedding[:, :2], further, saved.arrays["state"], saved.timeline)
+        if ring is not None:
+            return dict(zip(map(str.capitalize, RING_AXES), ring[rows].T, strict=True))
+    along = {f"ξ{number}": embedding[rows, number - FIRST_COORDINATE] for number in numbers}
+    time = {label("Time", saved.time_unit): saved.arrays["time"][rows]}
+    return along if len(along) > 1 else time | along
 
 
 def _draw_periods(axes: Axes, saved: Saved) -> None:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from attractory.analyses.drawing import thinned
+from attractory.analyses.drawing import dots
 from attractory.core.arrays import Floats
+from attractory.core.indexing import spread_out
 from attractory.core.wording import label
 from attractory.formats.dataset import Columns, Grid
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_BARS = 32
 MOST_FIELDS = 3
-MOST_CELLS = 200_000
+MOST_CELLS = 100_000
 SQUARISH = 0.7
 AXIS_NAMES = "xyz"
 
@@ -55,6 +56,8 @@ def draw_fields(
     height = heading + (0.8 * width / across * aspect if aspect else 1.4)
     figure.set_size_inches(width, 0.9 + down * height)
     panels = figure.subplots(down, across, squeeze=False).ravel()
+    used = len(rows) * len(fields)
+    upper = list(panels[: max(used - across, 0)])
     for number, field in enumerate(fields):
         own = panels[number :: len(fields)][: len(rows)]
         values = np.array(
@@ -64,17 +67,16 @@ def draw_fields(
         if grid and len(plane) == 2:
             _draw_planes(figure, own, values, grid, name, signed)
         else:
-            _draw_profiles(own, values, columns, name)
+            _draw_profiles(own, values, columns, name, upper)
             if not signed:
                 limits = np.array([axes.get_ylim() for axes in own])
                 for axes in own:
                     axes.set_ylim(limits.min(), limits.max())
         for axes, title in zip(own, titles, strict=True):
             axes.set_title(title if len(fields) == 1 else f"{title}: {field}")
-    used = len(rows) * len(fields)
     for number, axes in enumerate(panels):
         axes.set_visible(number < used)
-        if number + across < used:
+        if axes in upper:
             axes.set_xlabel("")
             axes.tick_params(labelbottom=False)
         if number % across and (len(fields) == 1 or len(plane) == 2):
@@ -116,8 +118,7 @@ def _draw_plane(axes: Axes, values: Floats, grid: Grid, colours: dict[str, Any])
         shading: Any = "nearest" if _is_rectilinear(x, y) else "gouraud"
         image = axes.pcolormesh(x, y, values[shown], shading=shading, rasterized=True, **colours)
     else:
-        size = float(np.clip(25_000 / len(shown), 1, 30))
-        image = axes.scatter(x, y, size, values[shown], linewidths=0, rasterized=True, **colours)
+        image = axes.scatter(x, y, c=values[shown], **dots(len(shown), 25_000), **colours)
     if 0.2 < np.ptp(y) / (np.ptp(x) or 1) < 5:
         axes.set_aspect("equal")
     axes.set_xlabel(label(AXIS_NAMES[plane[0]], grid.unit))
@@ -138,7 +139,7 @@ def _middle_slice(grid: Grid, plane: list[int]) -> np.ndarray:
     distance = np.abs(depth - np.quantile(depth, 0.5, method="lower"))
     count = min(len(numbers), max(int(2 * len(numbers) ** (2 / 3)), 2_000))
     numbers = numbers[distance <= np.partition(distance, count - 1)[count - 1]]
-    return np.asarray(numbers[thinned(len(numbers), MOST_CELLS)])
+    return np.asarray(numbers[spread_out(len(numbers), MOST_CELLS)])
 
 
 def _is_rectilinear(x: Floats, y: Floats) -> bool:
@@ -147,7 +148,10 @@ def _is_rectilinear(x: Floats, y: Floats) -> bool:
     )
 
 
-def _draw_profiles(panels: Any, values: Floats, columns: Columns, name: str) -> None:
+def _draw_profiles(
+    panels: Any, values: Floats, columns: Columns, name: str, upper: list[Axes]
+) -> None:
+    """The `upper` panels have another below them, which names the bars."""
     grid, count = columns.grid, values.shape[1]
     for axes, row in zip(panels, values, strict=True):
         if grid and (plane := _plane(grid)):
@@ -157,9 +161,9 @@ def _draw_profiles(panels: Any, values: Floats, columns: Columns, name: str) -> 
         elif count <= MOST_BARS:
             axes.bar(np.arange(count), row, width=min(0.8, 0.15 * count))
             axes.set_xlim(-0.7, count - 0.3)
-            names = [columns.name(number) for number in range(count)]
-            crowded = count > 4
-            axes.set_xticks(range(count), names, rotation=90 * crowded, size=7 if crowded else None)
+            named = range(0 if axes in upper else count)
+            crowded = {"rotation": 90, "size": 7} if count > 4 else {}
+            axes.set_xticks(named, [columns.name(number) for number in named], **crowded)
         else:
             axes.plot(np.arange(1, count + 1), row, linewidth=0.9, rasterized=count > 5_000)
             axes.set_xlabel("Column")

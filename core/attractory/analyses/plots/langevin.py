@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS, thinned
+from attractory.analyses.drawing import COLOURS
 from attractory.analyses.seam import Plot
 from attractory.core.wording import label
 from attractory.formats.saved import Saved
@@ -14,24 +14,27 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.9}
+MOST_STRETCHES = 4_000
 
 
 def draw_angle(figure: Figure, saved: Saved) -> None:
     """Only valid steps are added up, as slips near the centre would swamp the drift."""
     axes, timeline = figure.subplots(), saved.timeline
     valid = saved.arrays["angle_valid"]
-    counted = timeline.without(~valid).paired(1)
-    steps = np.where(counted, np.diff(saved.arrays["angle"]), 0)
-    shown = thinned(len(steps))
-    time, turns = timeline.time[1:][shown], np.cumsum(steps)[shown] / (2 * np.pi)
+    counted = timeline.paired(1) & valid[:-1] & valid[1:]
+    steps = np.diff(saved.arrays["angle"])
+    steps[~counted] = 0
+    starts = np.arange(0, len(steps), max(len(steps) // MOST_STRETCHES, 1))
+    time = timeline.time[np.append(starts[1:], len(steps))]
+    turns = np.add.reduceat(steps, starts).cumsum() / (2 * np.pi)
     axes.plot(time, turns, label="Measured")
     if drift := saved.values["drift"]:
-        elapsed = np.cumsum(np.where(counted, np.diff(timeline.time), 0))[shown]
+        elapsed = timeline.dt * np.add.reduceat(counted, starts, dtype=np.int32).cumsum()
         steady = drift["value"] * elapsed / (2 * np.pi)
         axes.plot(time, steady, "--", color=COLOURS[1], label=_quoted(saved, "drift"))
     gated = " in the valid rows" if saved.values["share_dropped"] else ""
     axes.set(xlabel=label("Time", saved.time_unit), ylabel=f"Turns made{gated}")
-    axes.legend()
+    axes.legend(loc="upper right" if turns[-1] < 0 else "upper left")
 
 
 def draw_displacement(figure: Figure, saved: Saved) -> None:

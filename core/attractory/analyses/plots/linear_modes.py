@@ -65,7 +65,7 @@ def draw_eigenfunctions(figure: Figure, saved: Saved) -> None:
     stored, period = saved.arrays["eigenfunctions_real"].shape[1], saved.values["period"]
     numbers = [number for number in _strongest(saved) if number < stored]
     length = SHOWN_PERIODS * period / saved.dt if period else SHOWN_ROWS
-    end = np.flatnonzero(saved.timeline.present)[-1] + 1
+    end = len(saved.timeline) - int(saved.timeline.present[::-1].argmax())
     rows = slice(max(end - int(length), 0), end, max(int(length) // SHOWN_ROWS, 1))
     figure.set_size_inches(7.0, 0.9 + 1.4 * len(numbers))
     panels = figure.subplots(len(numbers), sharex=True, squeeze=False)[:, 0]

@@ -1,11 +1,11 @@
 """Figures of a comparison of runs."""
 
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from attractory.analyses.drawing import thinned
+from attractory.analyses.drawing import some_of
 from attractory.analyses.plots.fields import draw_fields
 from attractory.analyses.plots.runs import legend_of_runs, look, scatter_runs, shortened
 from attractory.analyses.seam import Plot
@@ -24,6 +24,7 @@ MOST_NAMED = 60
 MOST_NUMBERED_CENTROIDS = 60
 CENTROIDS_SHOWN = 8
 GREY = "0.7"
+IN_CELL: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
 
 
 def draw_distance(figure: Figure, saved: Saved) -> None:
@@ -39,7 +40,7 @@ def draw_distance(figure: Figure, saved: Saved) -> None:
         for (row, column), value in np.ndenumerate(distance):
             colour = "black" if value > 0.6 * distance.max() else "white"
             text = f"{value:.3g}" + "*" * int(same[row, column])
-            axes.text(column, row, text, ha="center", va="center", color=colour, size=8)
+            axes.text(column, row, text, color=colour, size=8, **IN_CELL)
     else:
         rows, columns = np.nonzero(same)
         axes.scatter(columns, rows, s=500 / count, c="white", marker="*", linewidths=0)
@@ -68,10 +69,9 @@ def draw_map(figure: Figure, saved: Saved) -> None:
 
 
 def draw_snapshot_map(figure: Figure, saved: Saved) -> None:
-    points, selected = saved.arrays["snapshot_map"], saved.arrays["selected"]
     figure.set_size_inches(7.0, 4.8)
     axes = figure.subplots()
-    scatter_runs(axes, points[selected], saved.arrays["run"][selected], saved.values["labels"])
+    scatter_runs(axes, saved, saved.arrays["snapshot_map"], saved.arrays["selected"])
     centroids = saved.arrays["centroid_map"][:, :2]
     axes.scatter(
         centroids[:, 0], centroids[:, 1], s=16, c="white", edgecolors="black", linewidths=0.7
@@ -100,9 +100,7 @@ def draw_probabilities(figure: Figure, saved: Saved) -> None:
         for (run, cluster), value in np.ma.ndenumerate(percent):
             colour = "white" if value > 0.55 * largest else "black"
             size = 5.5 if clusters > 25 else 8
-            axes.text(
-                cluster, run, f"{value:.0f}", ha="center", va="center", color=colour, size=size
-            )
+            axes.text(cluster, run, f"{value:.0f}", color=colour, size=size, **IN_CELL)
 
 
 def draw_labels(figure: Figure, saved: Saved) -> None:
@@ -113,10 +111,10 @@ def draw_labels(figure: Figure, saved: Saved) -> None:
     panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
     time, cluster = saved.arrays["time"], saved.arrays["cluster"]
     for run, (axes, name) in enumerate(zip(panels, names, strict=False)):
-        rows = np.flatnonzero((saved.arrays["run"] == run) & (cluster >= 0))
-        rows = rows[thinned(len(rows), 5_000)]
-        colours = [look(run)["color"] if used else GREY for used in saved.arrays["selected"][rows]]
-        axes.scatter(time[rows], cluster[rows], 3, colours, linewidths=0, rasterized=True)
+        rows = some_of((saved.arrays["run"] == run) & (cluster >= 0), 5_000)
+        used = saved.arrays["selected"][rows]
+        for own, colour in ((rows[~used], GREY), (rows[used], look(run)["color"])):
+            axes.scatter(time[own], cluster[own], 3, color=colour, linewidths=0, rasterized=True)
         axes.set_title(name, loc="left", size=8.5)
         axes.locator_params("y", integer=True, nbins=3, min_n_ticks=1)
     for axes in panels[len(names) :]:

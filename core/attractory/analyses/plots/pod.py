@@ -44,7 +44,7 @@ def draw_mean(figure: Figure, saved: Saved) -> None:
 
 def draw_coefficients(figure: Figure, saved: Saved) -> None:
     axes = figure.subplots()
-    scatter_runs(axes, saved.arrays["coefficients"], saved.arrays["run"], saved.values["labels"])
+    scatter_runs(axes, saved, saved.arrays["coefficients"], saved.arrays["run"] >= 0)
     axes.set(xlabel="Coefficient of mode 1", ylabel="Coefficient of mode 2")
 
 

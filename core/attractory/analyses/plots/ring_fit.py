@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from attractory.analyses.drawing import COLOURS
+from attractory.analyses.drawing import COLOURS, some_of
 from attractory.analyses.plots.states import draw_state_bars, opening
 from attractory.analyses.seam import Plot
 from attractory.core.wording import label
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ROLLS = ("Single", "Double", "Undefined")
 RING_COLOURS = (COLOURS[3], COLOURS[2], COLOURS[7])
+MOST_COUNTED = 300_000
 
 
 def draw_rings(figure: Figure, saved: Saved) -> None:
@@ -34,14 +35,15 @@ def draw_rings(figure: Figure, saved: Saved) -> None:
 
 
 def draw_twist(figure: Figure, saved: Saved) -> None:
-    present = saved.arrays["state"] >= 0
-    state, angle = saved.arrays["state"][present], saved.arrays["angle"][present]
+    rows = some_of(saved.arrays["state"] >= 0, MOST_COUNTED)
+    state, angle = saved.arrays["state"][rows], saved.arrays["angle"].take(rows, axis=0)
     apart = np.abs((np.degrees(angle[:, 0] - angle[:, -1]) + 180) % 360 - 180)
     figure.set_size_inches(5.5, 3.4)
     axes = figure.subplots()
     axes.hist(
         [apart[state == number] for number in range(len(ROLLS))],
         np.arange(0, 181, 3).tolist(),
+        histtype="stepfilled",
         stacked=True,
         density=True,
         color=(*COLOURS[:2], "0.6"),
@@ -49,7 +51,7 @@ def draw_twist(figure: Figure, saved: Saved) -> None:
     )
     axes.set(xlabel="Angle between the first and the last ring (°)", ylabel="Density (1/°)")
     axes.set(xlim=(0, 180), xticks=range(0, 181, 30))
-    axes.legend()
+    axes.legend(reverse=True)
 
 
 PLOTS = (

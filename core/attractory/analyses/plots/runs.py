@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from attractory.analyses.drawing import COLOURS
-from attractory.core.arrays import Floats, Ints
-from attractory.core.indexing import scattered
+from attractory.analyses.drawing import COLOURS, dots, some_of
+from attractory.core.arrays import Bools, Floats
+from attractory.formats.saved import Saved
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,7 +13,6 @@ if TYPE_CHECKING:
 MARKERS = "osD^vP"
 LONGEST_NAME = 30
 MOST_IN_LEGEND = 48
-POINTS_SHOWN = 20_000
 
 
 def look(run: int) -> dict[str, Any]:
@@ -31,14 +28,13 @@ def shortened(labels: Sequence[str]) -> list[str]:
     ]
 
 
-def scatter_runs(axes: Axes, points: Floats, runs: Ints, labels: Sequence[str]) -> None:
-    """Snapshots on their first two coordinates, with a legend of the runs."""
-    shown = scattered(len(points), POINTS_SHOWN)
-    points, runs = points[shown, :2], runs[shown]
-    size = float(np.clip(20_000 / len(points), 2, 25))
+def scatter_runs(axes: Axes, saved: Saved, points: Floats, wanted: Bools) -> None:
+    """The wanted snapshots on their first two coordinates, with a legend of the runs."""
+    rows, labels = some_of(wanted), saved.values["labels"]
+    points, runs = points[rows, :2], saved.arrays["run"][rows]
     for run in range(len(labels)):
         x, y = points[runs == run].T
-        axes.scatter(x, y, size, alpha=0.6, rasterized=True, **look(run))
+        axes.scatter(x, y, alpha=0.6, **dots(len(rows), 30_000) | look(run))
     axes.set_aspect("equal", adjustable="datalim")
     legend_of_runs(axes, shortened(labels))
 

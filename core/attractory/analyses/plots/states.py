@@ -30,6 +30,8 @@ def draw_state_bars(
 ) -> None:
     """A lane for each state, filled while the record is in it."""
     time, state = saved.arrays["time"][rows], saved.arrays["state"][rows]
+    corners = np.r_[0, np.flatnonzero(np.diff(state)) + 1, -1]
+    time, state = time[corners], state[corners]
     for number, colour in enumerate(colours):
         inside = np.where(state == number, number + 0.4, number - 0.4)
         axes.fill_between(time, number - 0.4, inside, step="post", color=colour, linewidth=0)

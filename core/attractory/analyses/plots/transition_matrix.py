@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PANELS = 6
+MOST_STEPS = 1_000
 
 
 def draw_spectrum(figure: Figure, saved: Saved) -> None:
@@ -97,15 +98,17 @@ def draw_visits(figure: Figure, saved: Saved) -> None:
         own = np.sort(lengths[states == number])
         if not len(own):
             continue
-        longer = 1 - np.arange(len(own)) / len(own)
+        # Evenly along the logarithmic axis, which keeps every one of the longest.
+        ranks = np.unique(np.geomspace(1, len(own), MOST_STEPS).round().astype(int))[::-1]
+        longer = ranks / len(own)
         name = f"{_state_name(saved, number)}, {len(own):,} visits"
-        axes.step([0, *own], [1, *longer], color=colour, label=name)
+        axes.step([0, *own[-ranks]], [1, *longer], color=colour, label=name)
         end = saved.values["lifetimes"][number]["value"] * np.log(len(own))
         axes.plot([0, end], [1, longer[-1]], "--", color=colour, linewidth=0.9)
     axes.plot([], [], "--", color="0.3", linewidth=0.9, label="Exponential law of the lifetime")
     axes.set(xlabel=label("Length of a visit", saved.time_unit), yscale="log")
     axes.set(ylabel="Share of visits at least as long", xlim=(0, None))
-    axes.legend()
+    axes.legend(loc="upper right")
 
 
 def draw_time_scales(figure: Figure, saved: Saved) -> None:
