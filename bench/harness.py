@@ -34,10 +34,13 @@ class Peer:
 
 @dataclass(frozen=True)
 class Comparison:
-    """One row of the table. `target` is the least acceptable ratio of the peer's time to ours."""
+    """One row of the table. `target` is the least acceptable ratio of the peer's time to ours.
+
+    Ours is the library's, or that of HTTP for work which only a server does.
+    """
 
     work: str
-    library: Run
+    library: Run | None
     peer: Peer
     agreement: str
     served: Served | None = None

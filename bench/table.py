@@ -13,15 +13,15 @@ def header() -> str:
 
 def row(compared: Comparison) -> str:
     ours, peer, served = compared.library, compared.peer, compared.served
-    ratio = peer.seconds / ours.seconds
+    ratio = peer.seconds / (ours or served.http).seconds
     http = _cost(served.http) if served else ""
-    if served and ours.seconds > LONG_SECONDS:
+    if served and ours and ours.seconds > LONG_SECONDS:
         overhead = served.http.seconds / ours.seconds - 1
         http += ", " + _bold(f"{overhead:+.0%}", overhead > MOST_HTTP_OVERHEAD)
     return _line(
         (
             compared.work,
-            _cost(ours),
+            _cost(ours) if ours else "",
             f"{peer.name}: {_cost(peer)}",
             _bold(
                 f"{ratio:,.{0 if ratio >= 9.95 else 1 if ratio >= 0.95 else 2}f}×",

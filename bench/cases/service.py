@@ -1,47 +1,50 @@
-"""What the server itself costs: requests under load, and HTTP beside the library."""
+"""What the server itself costs: requests under load, and jobs that share the cores."""
 
 import asyncio
 import multiprocessing
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
+from typing import Any
 
 import httpx2
 import numpy as np
 from sqlalchemy import insert, select
 
-from attractory.core.diffusion.map import diffusion_map
+from attractory.core import machine
 from attractory.core.flows.convection import convection
 from attractory.store.database import Database
 from attractory.store.tables import jobs, links, new_id
-from bench.harness import Comparison, Scale, fastest
-from bench.served import Deployment, timed_job
+from bench.harness import Bench, Comparison, Peer, Run
+from bench.served import Served, Server
+from tests.support.deployment import Deployment
 from tests.support.services import Postgres, Redis, eventually
 
-STORED_JOBS = {"small": 10_000, "usual": 100_000, "large": 1_000_000}
+STORED_JOBS = 100_000
 LONG_POLLS = 200
 POLL_SECONDS = 20
 REQUESTS = 1000
 
 
-def under_load(folder: Path, scale: Scale) -> Iterator[Comparison]:
+def under_load(bench: Bench) -> Iterator[Comparison]:
+    if bench.scale != "usual":
+        return
     with Postgres() as postgres, Redis() as redis:
         url = postgres.new_database()
-        with Deployment(folder / "postgres", database_url=url, broker_url=redis.url) as lab:
-            yield from _idle_then_loaded(lab, "Postgres", url, STORED_JOBS[scale])
-    with Deployment(folder / "embedded") as lab:
+        with Deployment(bench.folder / "postgres", database_url=url, broker_url=redis.url) as lab:
+            yield from _idle_then_loaded(lab, "Postgres", url)
+    with Deployment(bench.folder / "embedded") as lab:
         url = f"sqlite:///{lab.settings['home']}/attractory.sqlite"
-        yield from _idle_then_loaded(lab, "SQLite", url, STORED_JOBS[scale])
+        yield from _idle_then_loaded(lab, "SQLite", url)
 
 
-def _idle_then_loaded(lab: Deployment, kind: str, url: str, stored: int) -> Iterator[Comparison]:
+def _idle_then_loaded(lab: Deployment, kind: str, url: str) -> Iterator[Comparison]:
     data = lab.upload(convection(100_000).values)
     first = lab.run("explore", input=data)["job"]
     paths = {"status": f"/v1/jobs/{first}", "list": "/v1/jobs"}
     idle = {name: _slow_request(lab, path) for name, path in paths.items()}
 
-    _copy_job(Database(url), first, data, stored)
+    _copy_job(Database(url), first, data, STORED_JOBS)
     busy = [lab.submit("diffusion-map", input=data, seed=seed)["id"] for seed in range(400)]
     with ExitStack() as stack:
         arguments = lab.url, dict(lab.http.headers), busy[-LONG_POLLS:]
@@ -52,9 +55,9 @@ def _idle_then_loaded(lab: Deployment, kind: str, url: str, stored: int) -> Iter
         loaded = {name: _slow_request(lab, path) for name, path in paths.items()}
         assert lab.job(busy[-LONG_POLLS])["status"] == "queued", "the workers ran out of work"
     for name in paths:
-        work = f"{name.title()} request, {stored:,} jobs, {LONG_POLLS} long polls, busy, {kind}"
-        peer = "ours, idle and empty"
-        yield Comparison(work, "HTTP", loaded[name], peer, idle[name], 1 / 3, "95th percentiles")
+        work = f"{name.title()} request under load, {kind}"
+        peer, served = Peer("ours, idle and empty", idle[name]), Served(Run(loaded[name]))
+        yield Comparison(work, None, peer, "95th percentiles", served, 1 / 3)
 
 
 def _slow_request(lab: Deployment, path: str) -> float:
@@ -92,16 +95,33 @@ def _poll(url: str, headers: dict[str, str], ids: list[str]) -> None:
     asyncio.run(poll_all())
 
 
-def overhead(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    if scale == "small":
+def cores(bench: Bench) -> Iterator[Comparison]:
+    """One job gains from every core, and two lose nothing by running side by side."""
+    if bench.scale != "usual":
         return
-    rows = convection({"usual": 1_000_000, "large": 3_000_000}[scale]).values
-    direct, found = fastest(lambda: diffusion_map(rows))
-    with Deployment(folder) as lab:
-        seconds, megabytes, result = timed_job(lab, "diffusion-map", input=lab.upload(rows))
-    np.testing.assert_allclose(result["values"]["eigenvalues"], found.eigenvalues, atol=1e-9)
-    work = f"Diffusion map, {len(rows):,} × 24"
-    yield Comparison(work, "HTTP", seconds, "ours, library", direct, 1 / 1.2, "equal", megabytes)
+    rows, count = convection(302_360).values, machine.cores()
+
+    def timed(jobs: int, **settings: int) -> Run:
+        with Server(bench.folder / str(settings), **settings) as server:
+            lab, data = server.lab, server.lab.upload(rows)
+
+            def run() -> list[Any]:
+                ids = [lab.submit("explore", input=data)["id"] for _ in range(jobs)]
+                return [lab.result(lab.job(id, wait=500)["id"])["values"] for id in ids]
+
+            return server.http(run, most_runs=2)
+
+    alone, narrow = timed(1, workers=1), timed(1, workers=1, threads=1)
+    assert alone.answer == narrow.answer
+    peer = Peer("ours on one thread", narrow.seconds)
+    yield Comparison(f"Explore on {count} cores", None, peer, "equal", Served(alone), 0.8 * count)
+    in_turn = Peer("ours, one after the other", 2 * alone.seconds)
+    for words, threads in (("half the cores", count // 2), ("all the cores", count)):
+        both = timed(2, workers=2, threads=threads)
+        assert both.answer == 2 * alone.answer
+        yield Comparison(
+            f"Two at once, each given {words}", None, in_turn, "equal", Served(both), 0.9
+        )
 
 
-CASES = [under_load, overhead]
+CASES = [under_load, cores]
