@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -164,3 +165,33 @@ def test_names_that_differ_only_in_case_are_not_taken_for_units(read):
     lines = (f"{moment:%Y %m %d %H %M} {a} {a}\n" for moment, a in zip(MINUTES, A, strict=True))
     found = read("#YY MM DD hh mm WSPD GST\n#yr mo dy hr mn m/s m/s\n" + "".join(lines))
     assert (found.columns, found.units, found.dt) == (["WSPD", "GST"], ["m/s"] * 2, 60)
+
+
+@pytest.mark.parametrize(
+    ("values", "index"),
+    [
+        (A, None),
+        (A, ROWS),
+        (np.r_[0, A], None),
+        (np.round(2048 + 9 * A).astype(int), None),
+        (A, pd.Index([f"run {n}" for n in ROWS], name="label")),
+        (A, pd.MultiIndex.from_product([["left"], [f"run {n}" for n in ROWS]])),
+    ],
+)
+def test_the_header_of_an_unnamed_series_is_no_row(read, values, index):
+    found = read(pd.Series(values, index).to_csv(index=index is not None))
+    np.testing.assert_array_equal(found.values, values[:, None])
+
+
+@pytest.mark.parametrize("start", [0, 0.25])
+def test_the_header_of_an_unnamed_frame_is_no_row_at_time_zero(read, start):
+    found = read(pd.DataFrame(np.c_[start + TIME, 20 + A]).to_csv(index=False))
+    np.testing.assert_array_equal(np.c_[found.time, found.values], np.c_[start + TIME, 20 + A])
+
+
+@pytest.mark.parametrize("values", [np.sin(ROWS / 10).round(4), ROWS % 3])
+def test_a_first_zero_that_fits_the_rest_is_data(read, values):
+    content = text([f"{value:g}" for value in values])
+    np.testing.assert_array_equal(read(content).values[:, 0], values)
+    assert "header=true" in read(content).notes["numbered_row"]
+    assert read(content, header=True).rows == 29

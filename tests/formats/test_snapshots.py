@@ -112,6 +112,10 @@ def test_invalid_vectors_are_missing(read, header, separator, flags):
     assert (found.rows, found.grid.shape, found.segments) == (2, [2, 3], 1)
 
 
+def test_an_empty_column_of_flags_masks_nothing(read):
+    assert read(text(X, Y, U, V, [""] * 6, header="x,y,u,v,mask")).preview == [[*U, *V]]
+
+
 def test_a_path_in_x_and_y_is_no_snapshot(read):
     assert read(text(*VALUES.T, header="x,y,z")).columns == ["x", "y", "z"]
 

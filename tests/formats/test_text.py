@@ -39,6 +39,8 @@ PLAIN = text(TIME, *VALUES.T, header="time,a,b,c")
             [[1, 2, nan], [0, 4, 5], [2, 1, nan], [3, 3, nan]],
         ),
         ("a\n1\n\n3\n2\n", ["a"], [[1], [nan], [3], [2]]),
+        ("a\nn/a\n3\n2\n", ["a"], [[nan], [3], [2]]),
+        ("sep=,\n1.5,2,3\n0.5,4,1\n", None, [[1.5, 2, 3], [0.5, 4, 1]]),
         ("1,nan,2\n0,nan,1\n", None, [[1, nan, 2], [0, nan, 1]]),
         (",0,1\n0,0.5,1.5\n1,0.25,2.5\n", ["0", "1"], [[0.5, 1.5], [0.25, 2.5]]),
         (
@@ -218,3 +220,16 @@ def test_labview_segments(read, x_column, clock, start, segments, stop):
     found = read(lvm(("10:00:00", 0, rows[:4]), (clock, start, rows[4:]), x_column=x_column))
     np.testing.assert_array_equal(found.values, rows)
     assert (found.dt, found.segments, found.stop, found.units) == (0.5, segments, stop, ["V", "V"])
+
+
+def test_a_bad_labview_line_moves_no_later_row_in_time(read):
+    rows = VALUES[:8, :2]
+    content = lvm(("10:00:00", 0, rows)).replace(f"\t{rows[3, 1]}\n", "\t1\t2\t3\n")
+    found = read(content)
+    np.testing.assert_array_equal(found.values[4:], rows[4:])
+    assert (found.stop, found.segments) == (3.5, 2)
+
+
+def test_labview_rows_with_no_names_are_not_dropped_unseen(read):
+    content = lvm(("10:00:00", 0, VALUES[:4, :2]), ("10:00:02", 0, VALUES[4:8, :2]))
+    assert "X_Value" in read.refusal(content.replace("X_Value", "Time", 1), "damaged_file")

@@ -1,7 +1,9 @@
 """A dataset as it is stored: a folder of .npy and JSON files, which open memory-mapped."""
 
 import json
+from collections import deque
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from itertools import chain, groupby
 from pathlib import Path
@@ -41,12 +43,15 @@ def open_dataset(folder: Path, name: str, attributes: Iterable[Attribute] = ()) 
 def save_blocks(
     name: str, blocks: Iterable[np.ndarray], shape: tuple[int, ...], dtype: np.dtype, folder: Path
 ) -> None:
-    """Plain writes, as the pages of a growing memory map would all count as resident."""
-    with (folder / f"{name}.npy").open("wb") as file:
+    """Plain writes, as the pages of a growing memory map would all count as resident.
+
+    A block is written while the next is read.
+    """
+    with (folder / f"{name}.npy").open("wb") as file, ThreadPoolExecutor(1) as writer:
         header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
-        for block in blocks:
-            file.write(np.ascontiguousarray(block, dtype).data)
+        plain = (np.ascontiguousarray(block, dtype).data for block in blocks)
+        deque(writer.map(file.write, plain, buffersize=2), maxlen=0)
 
 
 def save_description(

@@ -10,8 +10,10 @@ import fastexcel
 import polars as pl
 
 from attractory.core.errors import InputError
+from attractory.core.threads import in_parallel
 from attractory.formats.readers.archives import COPY_BYTES, check_zip
 from attractory.formats.readers.delimited import read_delimited
+from attractory.formats.readers.excel_days import with_days_as_seconds
 from attractory.formats.reading.names import listed
 from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
@@ -19,22 +21,29 @@ from attractory.formats.reading.source import Source
 # A sheet with this many times fewer numbers than the fullest holds notes or settings.
 MINOR = 10
 CELL_BYTES = 32
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>')
+# All the rows of a sheet fit the least allowance if it ends by column Z.
+_FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d{1,9}"[^>/]{0,100}>')
+_LAST_ROW = re.compile(rb'(?s).*c r="[A-Z]{1,3}(\d{1,9})"[^>/]{0,100}>')
+_LONG_SPAN = re.compile(rb'time-value="PT0*(?:2[4-9]|[3-9]\d|[1-9]\d\d+)H')
 DATE = r"^\d{4}-\d\d-\d\d \d\d:"
 # A time of day, or a duration, is saved as a date at the very start of the calendar.
 SPAN = r"^(1899|1900|1904)-\d\d-\d\d \d\d:"
 
 
 def read_excel(source: Source) -> Recording:
+    content, is_ods = source.path.read_bytes(), False
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
             for member in check_zip(archive, source):
                 if "worksheets/" in member.filename:
                     with archive.open(member) as sheet:
                         _check_span(sheet, source)
-    book = fastexcel.read_excel(source.path.read_bytes())
+                elif member.filename == "content.xml":
+                    is_ods = True
+                    _refuse_long_spans(archive.read(member), source)
+    book = fastexcel.read_excel(content)
     asked = [name for name in source.options.variable if name in book.sheet_names]
-    sheets = {name: _cells(book, name) for name in asked or book.sheet_names}
+    sheets = {name: _cells(content, name, is_ods) for name in asked or book.sheet_names}
     counts = {name: _count_numbers(cells) for name, cells in sheets.items()}
     most = max(counts.values(), default=0)
     if not most:
@@ -49,20 +58,29 @@ def read_excel(source: Source) -> Recording:
     source.skipped(
         "skipped_variables", "other sheets", (name for name in sheets if name != full[0])
     )
-    path = source.new_folder() / "sheet"
+    path = source.new_file()
     sheets[full[0]].write_csv(path, separator="\t", include_header=False, quote_style="never")
     columns = [name for name in source.options.variable if name not in asked]
     as_text = source.with_options(variable=columns, separator="tab", encoding="utf_8")
-    return read_delimited(replace(as_text, path=path))
+    recording = read_delimited(replace(as_text, path=path))
+    return replace(recording, times=with_days_as_seconds(recording.times, source))
+
+
+def _refuse_long_spans(content: bytes, source: Source) -> None:
+    """The library takes them for empty cells."""
+    if _LONG_SPAN.search(content):
+        raise InputError(
+            "unsupported", f"{source.name} holds durations of 24 hours or more; save it as .xlsx."
+        )
 
 
 def _check_span(sheet: IO[bytes], source: Source) -> None:
     """The library lays out every cell up to the farthest, and aborts if it has no room for them."""
-    rows, letters = 0, {b"A"}
+    rows, letters = 0, {b"Z"}
     while block := sheet.read(COPY_BYTES):
-        if cells := _FILLED_CELL.findall(block):
-            rows = max(rows, int(cells[-1][1]))
-            letters.update(column for column, _ in cells)
+        letters.update(_FAR_COLUMN.findall(block))
+        if cell := _LAST_ROW.match(block):
+            rows = max(rows, int(cell[1]))
     last = max(letters, key=lambda column: (len(column), column))
     columns = sum(26**n * (letter - ord("@")) for n, letter in enumerate(reversed(last)))
     if CELL_BYTES * rows * columns > source.allowance:
@@ -73,17 +91,22 @@ def _check_span(sheet: IO[bytes], source: Source) -> None:
         )
 
 
-def _cells(book: Any, sheet: str) -> pl.DataFrame:
+def _cells(content: bytes, sheet: str, is_ods: bool) -> pl.DataFrame:
     """Every cell as text. Numbers are loaded apart, as the library's text rounds them."""
 
     @cache
-    def load(kind: str) -> Any:
-        return book.load_sheet(sheet, header_row=None, dtypes=kind).to_polars()
+    def load(kind: fastexcel.DType) -> Any:
+        return (
+            fastexcel.read_excel(content)
+            .load_sheet(sheet, header_row=None, dtypes=kind)
+            .to_polars()
+        )
 
     columns = []
-    for text, number in zip(load("string"), load("float"), strict=True):
+    for text, number in zip(*in_parallel(load, ["string", "float"]), strict=True):
         cells = text.str.replace_all(r'[\t\r\n"]+', " ")
-        if (is_span := cells.str.contains(SPAN).fill_null(False)).any():
+        # An .ods file's times of day have no text at all.
+        if (is_span := cells.str.contains(SPAN).fill_null(is_ods)).any():
             cells = _as_hours(load("duration")[text.name]).zip_with(is_span, cells)
         if (cells.str.contains(DATE) == cells.str.ends_with(" 00:00:00")).all():
             cells = cells.str.strip_suffix(" 00:00:00")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from attractory.formats.reading.recording import Recording, Times
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
 from attractory.formats.text.body import Body
-from attractory.formats.text.cells import Decimal, Kind
+from attractory.formats.text.cells import Kind
 from attractory.formats.text.clock import clock_times
 from attractory.formats.text.decoding import chunks
 from attractory.formats.text.layout import Layout
@@ -24,15 +25,30 @@ from attractory.formats.text.splitting import split
 from attractory.formats.text.table import without_cut_line
 
 X_VALUE = "X_Value"
-_HEADER_LINE = re.compile(rb"\n([A-Za-z*][^\n]*)")
+_NO_ROW = re.compile(rb"\n(?![-\d])([A-Za-z*#%/!][^\n]*|[\t, \r]*+(?=\n|\Z))")
 
 
 @dataclass
 class Segment:
     """`about` maps each key of the header to its cells, which line up with the columns."""
 
+    separator: str = "\t"
     about: dict[str, list[str]] = field(default_factory=dict)
     rows: int = 0
+
+    def note(self, line: str) -> None:
+        if re.match(r"Separator[,\t]Comma", line):
+            self.separator = ","
+        cells = split(line, self.separator)
+        self.about[cells[0]] = cells
+
+    def takes(self, run: bytes) -> bool:
+        """Count these lines, each led by its line feed, if they lie below the names."""
+        if X_VALUE in self.about:
+            self.rows += run.count(b"\n")
+        elif re.search(rb"\n[-\d.]*[\t,]-?\d", run):
+            raise ValueError(f"rows come before their line of names, which starts with {X_VALUE}")
+        return X_VALUE in self.about
 
     def cell(self, key: str, column: int) -> str:
         cells = self.about.get(key, [])
@@ -63,50 +79,44 @@ def read_labview(source: Source) -> Recording:
 
 
 def _read_segments(source: Source) -> tuple[list[Segment], Matrix]:
-    is_comma = re.search(rb"Separator[,\t]Comma", source.start.replace(b"\0", b""))
-    separator = "," if is_comma else "\t"
-    segments, spool, body = [Segment()], Spool(source), None
-    for item in _lines_and_rows(source):
-        segment = segments[-1]
-        if isinstance(item, str):
-            cells = split(item, separator)
-            if cells[0] == "Channels" and segment.rows:
-                segments.append(segment := Segment())
-            segment.about[cells[0]] = cells
-        elif names := segment.about.get(X_VALUE):
-            if names != segments[0].about[X_VALUE]:
-                raise InputError(
-                    "several_tables",
-                    "The segments hold different channels; save each in its own file.",
-                )
-            if body is None:
-                kinds: list[Kind] = ["number"] * (len(names) - (names[-1] == "Comment"))
-                decimal: Decimal = "point" if is_comma else "either"
-                body = Body(Layout(separator, decimal, (*kinds, "text")), source)
-            for piece in without_cut_line([item], body.layout, source):
-                [parsed] = body.parse([piece])
-                spool.add(parsed.numbers[~parsed.blank])
-                segment.rows += int((~parsed.blank).sum())
-    if not (body and spool.rows):
+    """The rows of all segments are parsed as one table, since there can be thousands."""
+    segments = [Segment()]
+    pieces = filter(None, _rows(segments, source))
+    if (first := next(pieces, None)) is None:
         raise InputError("no_rows", f"{source.name} holds no rows of numbers.")
+    names, separator = segments[0].about[X_VALUE], segments[0].separator
+    kinds: list[Kind] = ["number"] * (len(names) - (names[-1] == "Comment"))
+    layout = Layout(separator, "point" if separator == "," else "either", (*kinds, "text"))
+    body, spool = Body(layout, source), Spool(source)
+    for parsed in body.parse(without_cut_line(chain([first], pieces), layout, source)):
+        spool.add(parsed.numbers)
     body.report()
+    segments = [segment for segment in segments if segment.rows]
+    if any(segment.about[X_VALUE] != names for segment in segments):
+        raise InputError(
+            "several_tables", "The segments hold different channels; save each in its own file."
+        )
+    # Only the last line can have been left out.
+    segments[-1].rows -= sum(segment.rows for segment in segments) - spool.rows
     return [segment for segment in segments if segment.rows], spool.matrix()
 
 
-def _lines_and_rows(source: Source) -> Iterator[str | bytes]:
-    """Each line of a header as text, and the runs of rows between them as bytes."""
+def _rows(segments: list[Segment], source: Source) -> Iterator[bytes]:
+    """The rows in each chunk. The headers between them go into `segments`."""
     in_special = False
     for chunk in chunks(source):
-        parts = _HEADER_LINE.split(b"\n" + chunk)
-        for n, part in enumerate(parts):
-            if n % 2:
-                in_special = part.startswith(b"***Start_Special") or (
-                    in_special and not part.startswith(b"***End_Special")
-                )
-                if not in_special:
-                    yield part.decode(errors="replace").rstrip("\r")
-            elif part.strip() and not in_special:
-                yield part[1:] + (b"\n" if n < len(parts) - 1 else b"")
+        runs = []
+        parts = _NO_ROW.split(b"\n" + chunk.replace(b'"', b""))
+        for line, run in zip([b"", *parts[1::2]], parts[::2], strict=True):
+            if line.startswith((b"***Start_Special", b"***End_Special")):
+                in_special = line.startswith(b"***Start")
+            if line.startswith(b"Channels") and segments[-1].rows and not in_special:
+                segments.append(Segment(segments[0].separator))
+            if not in_special:
+                segments[-1].note(line.decode(errors="replace"))
+            if run and not in_special and segments[-1].takes(run):
+                runs.append(run)
+        yield b"".join([*runs, b"\n" * (not parts[-1])])[1:]
 
 
 def _times(segments: list[Segment], x_values: Matrix, channel: int, source: Source) -> Times | None:

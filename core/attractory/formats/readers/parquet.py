@@ -21,21 +21,22 @@ def read_parquet(source: Source) -> Recording:
     scan = pl.scan_parquet(source.path, glob=False, hive_partitioning=False)
     schema = scan.collect_schema()
     require_at_most(len(schema), MOST_TABLE_COLUMNS, "columns")
-    names = [name for name, kind in schema.items() if kind.is_numeric() or kind == pl.Boolean]
+    places = [
+        n for n, kind in enumerate(schema.dtypes()) if kind.is_numeric() or kind == pl.Boolean
+    ]
+    names = np.array(schema.names())[places].tolist()
     rows = scan.select(pl.len()).collect().item()
     if not (names and rows):
         raise InputError("no_rows", f"{source.name} holds no rows of numbers.")
     source.require_room(8 * rows * len(schema))
     clocks: dict[str, Callable[[], Times | None]] = {}
-    first = scan.head(1).collect()
-    others = [
-        name for name in schema if not (schema[name].is_numeric() or schema[name] == pl.Boolean)
-    ]
+    others = np.delete(schema.names(), places).tolist()
     for name in others:
+        column = scan.select(pl.nth(schema.names().index(name)))
         if schema[name].is_temporal() or (
-            schema[name] == pl.String and is_clock(first[0, name] or "")
+            schema[name] == pl.String and is_clock(column.head(1).collect().item() or "")
         ):
-            clocks[name] = partial(_clock, scan.select(pl.nth(schema.names().index(name))), source)
+            clocks[name] = partial(_clock, column, source)
     dates, hours = ([n for n in clocks if schema[n] == kind] for kind in (pl.Date, pl.Time))
     if dates and hours:
         day, hour = (pl.nth(schema.names().index(held[0])) for held in (dates, hours))
@@ -45,7 +46,6 @@ def read_parquet(source: Source) -> Recording:
         "skipped_columns", "columns that are not numbers", (n for n in others if n not in clocks)
     )
 
-    places = [n for n, name in enumerate(schema) if name not in others]
     spool = Spool(source)
     numbers = scan.select(pl.nth(places).cast(pl.Float64))
     for batch in numbers.collect_batches(chunk_size=max(MOST_BLOCK_CELLS // 4 // len(names), 1)):

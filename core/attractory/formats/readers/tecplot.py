@@ -3,13 +3,16 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
+from attractory.core.threads import in_parallel
 from attractory.formats.readers.tecplot_zones import Zone, zone_of
 from attractory.formats.reading.channels import record_table
 from attractory.formats.reading.matrix import Matrix
@@ -19,13 +22,13 @@ from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
 from attractory.formats.snapshots.point_tables import point_snapshot
 from attractory.formats.snapshots.snapshot import Snapshot, record_snapshots
-from attractory.formats.text.body import single_spaced
 from attractory.formats.text.cells import as_numbers
 from attractory.formats.text.decoding import chunks
 
 type Part = tuple[Zone, Table]
 
-_HEADER = re.compile(rb'((?:\n[ \t]*+(?!(?i:nan|inf)\b)[A-Za-z",#][^\n]*+)++)')
+_HEADER = re.compile(rb'\n[ \t]*+([A-Za-z",#](?<![NnIi](?=(?i:an|nf)\b))[^\n]*)')
+_ONE_TO_A_LINE = bytes.maketrans(b" \t\r,", b"\n\n\n\n")
 _SETTING = re.compile(r'(\w+)\s*=\s*("[^"]*"|\([^)]*\)|[^\s,]+)')
 _KEYWORD = r"\b(?:ZONE|DATASETAUXDATA|VARAUXDATA|FILETYPE\s*=|TITLE\s*=)"
 
@@ -92,12 +95,11 @@ def _snapshot(zone: Part, source: Source) -> Snapshot | None:
 
 def _zones(source: Source) -> Iterator[Part]:
     _, *parts = _HEADER.split(b"\n" + b"".join(chunks(source)))
-    names: list[str] = []
     zones: list[tuple[str, list[bytes]]] = []
     header, previous = "", None
     for text, numbers in zip(parts[::2], parts[1::2], strict=True):
-        header += re.sub(r"(?m)^\s*#.*", "", text.decode(errors="replace"))
-        if not numbers.strip():
+        header += "" if text.startswith(b"#") else "\n" + text.decode(errors="replace")
+        if not numbers or numbers.isspace():
             continue
         if header.strip() or not zones:
             zones.append((header, [numbers]))
@@ -106,10 +108,11 @@ def _zones(source: Source) -> Iterator[Part]:
         header = ""
     if not zones:
         raise InputError("no_rows", f"{source.name} holds no rows of numbers.")
-    for header, pieces in zones:
-        names = names or _names(header)
+    names = _names(zones[0][0])
+    parsed = in_parallel(lambda zone: _numbers(b"".join(zone[1]), source), zones)
+    for (header, _), held in zip(zones, parsed, strict=True):
         settings = {key.upper(): value.strip('"') for key, value in _SETTING.findall(header)}
-        previous = zone_of(settings, _numbers(b"".join(pieces), source), len(names), previous)
+        previous = zone_of(settings, held, len(names), previous)
         yield previous, Table(Matrix.of(previous.values(names, source)), names)
 
 
@@ -122,8 +125,10 @@ def _names(header: str) -> list[str]:
 
 
 def _numbers(text: bytes, source: Source) -> Floats:
-    lines = single_spaced(text.replace(b",", b" ").replace(b"\n", b" ")).replace(b" ", b"\n")
-    cells = pl.read_csv(lines, has_header=False, infer_schema=False, quote_char=None).to_series()
+    read = partial(pl.read_csv, text.translate(_ONE_TO_A_LINE), has_header=False, quote_char=None)
+    with suppress(pl.exceptions.PolarsError):
+        return read(schema={"number": pl.Float64}).to_series().drop_nulls().to_numpy()
+    cells = read(schema={"cell": pl.String}).to_series().drop_nulls()
     repeats = cells.str.extract(r"^(\d{1,9})\*").cast(pl.Int64).fill_null(1).to_numpy()
     source.require_room(8 * int(repeats.sum()))
     numbers = as_numbers(cells.str.replace(r"^\d+\*", ""), "point")

@@ -74,8 +74,9 @@ def vtk_snapshot(paths: list[Path], root: Path, source: Source) -> Snapshot:
     pieces = [piece for piece in pieces if piece.GetNumberOfPoints()]
     if not pieces:
         raise InputError("no_rows", f"{source.name} holds no points.")
-    dimension = max(piece.GetMaxSpatialDimension() for piece in pieces)
-    pieces = [piece for piece in pieces if piece.GetMaxSpatialDimension() == dimension]
+    dimensions = [piece.GetMaxSpatialDimension() for piece in pieces]
+    dimension = max(dimensions)
+    pieces = [piece for piece, own in zip(pieces, dimensions, strict=True) if own == dimension]
     on_points, on_cells = (
         _joined([_arrays(part) for part in parts])
         for parts in ([p.GetPointData() for p in pieces], [p.GetCellData() for p in pieces])
@@ -142,7 +143,7 @@ def _read(path: Path, source: Source) -> Any:
         r"(?m)^(?:ERROR|Warning|Generic).*\n(?:.*?\): )?(.*)", str(log.GetOutput())
     )
     if others := [complaint for complaint in complaints if END_MARK not in complaint]:
-        raise ValueError(others[0].replace(str(path.parent), ""))
+        raise ValueError(others[0].replace(str(path), source.name))
     if not (kind or complaints):
         raise EOFError("its numbers end too soon")
     if reader.GetOutput() is None or reader.GetOutput().CheckAttributes():
@@ -154,9 +155,10 @@ def _stated_size(path: Path) -> int:
     """The points or cells that the header announces. VTK aborts if it cannot hold them."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    counts = re.findall(rb"(?i)(?:\n(?:POINTS|CELLS|DIMENSIONS) |NumberOf\w+=.)([\d ]{1,60})", head)
+    counts = re.findall(rb"\n(?i:POINTS|CELLS|DIMENSIONS) ([\d ]{1,60})", head)
+    counts += re.findall(rb"NumberOf\w+=.([\d ]{1,60})", head)
     sizes = [math.prod(map(int, count.split())) for count in counts]
-    for extent in re.findall(rb"\sExtent=.([-\d ]{1,99})", head):
+    for extent in re.findall(rb"Extent(?<!\wExtent)=.([-\d ]{1,99})", head):
         ends = itertools.batched(map(int, extent.split()), 2, strict=True)
         sizes.append(math.prod(high - low + 1 for low, high in ends))
     return max(sizes, default=0)
@@ -167,7 +169,7 @@ def _with_end_mark(path: Path, source: Source) -> Path:
 
     It says nothing of a legacy array that is cut short, and leaves stray memory in it.
     """
-    marked = path.copy(source.new_folder() / "marked")
+    marked = path.copy(source.new_file())
     with marked.open("ab") as file:
         file.write(f"\n{END_MARK}\n".encode())
     return marked

@@ -28,6 +28,8 @@ from attractory.formats.reading.table import Table
 
 SAMPLE_ROWS = 20_000
 SAMPLE_CELLS = 2**22
+# Where time is known, only counters remain to be found.
+COUNTER_ROWS = 100
 
 
 def record_table(table: Table, source: Source) -> Recording:
@@ -71,7 +73,8 @@ class _Search:
             if (hint := time_hint(name, table.unit(n)))
         }
         counters = {n for n, name in enumerate(table.names) if is_counter_name(name)}
-        rows = max(min(SAMPLE_ROWS, SAMPLE_CELLS // width), 4)
+        cells = min(SAMPLE_CELLS, COUNTER_ROWS * width) if table.times else SAMPLE_CELLS
+        rows = max(min(SAMPLE_ROWS, cells // width), 4)
         self.head = table.values.head(rows).load()
         if table.names:
             counters |= {n for n in trends.counting_columns(self.head) if not table.unit(n)}
@@ -88,7 +91,9 @@ class _Search:
             return None, []
         times, spent = self._asked_for(wanted) if wanted else self._stated()
         if times is None:
-            times, spent = self._from_index() if table.names else self._guessed()
+            # A data frame with no names is saved under the numbers of its columns.
+            is_named = table.names and (table.is_array or table.names[0] != "0")
+            times, spent = self._from_index() if is_named else self._guessed()
         counters = [n for n in self.samples if n not in spent and self._is_counter(n, bool(times))]
         if len(spent) + len(counters) == table.values.width:
             counters = [n for n in counters if n in self.named_counters][: table.values.width - 1]

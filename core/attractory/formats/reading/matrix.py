@@ -3,8 +3,8 @@
 import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Self
+from functools import lru_cache, partial
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -114,14 +114,14 @@ class Spool:
     """Collects blocks of rows: the first few in memory, the rest in a temporary file."""
 
     def __init__(self, source: Source, memory: int = SPOOL_MEMORY_BYTES) -> None:
-        self._source = source
         self._room = memory
         self._edges = [0]
         self._blocks: list[Callable[[], np.ndarray]] = []
         self._dtypes: set[np.dtype] = set()
         self._width = 0
+        self._path = source.new_file()
         # Only the block in use stays mapped, so that the others' pages do not stay resident.
-        self._mapped = lru_cache(1)(lambda path: np.asarray(np.load(path, mmap_mode="r")))
+        self._mapped = lru_cache(1)(partial(np.memmap, self._path, mode="r"))
 
     @property
     def rows(self) -> int:
@@ -137,9 +137,11 @@ class Spool:
         if self._room >= 0 or not block.size:
             self._blocks.append(lambda: block)
         else:
-            path = self._source.new_folder() / "block.npy"
-            np.save(path, block)
-            self._blocks.append(lambda: self._mapped(path))
+            order: Literal["C", "F"] = "F" if block.flags.f_contiguous else "C"
+            with self._path.open("ab") as file:
+                place = {"offset": file.tell(), "shape": block.shape, "order": order}
+                file.write(block.ravel(order).data)
+            self._blocks.append(partial(self._mapped, block.dtype, **place))
 
     def matrix(self) -> Matrix:
         return Matrix(self.rows, self._width, float_type(*self._dtypes), self._read)
@@ -148,7 +150,9 @@ class Spool:
         edges = self._edges
         touched = range(bisect.bisect(edges, down.start) - 1, bisect.bisect_left(edges, down.stop))
         pieces = [
-            self._blocks[n]()[max(down.start - edges[n], 0) : down.stop - edges[n], across]
+            np.asarray(self._blocks[n]())[
+                max(down.start - edges[n], 0) : down.stop - edges[n], across
+            ]
             for n in touched
         ]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

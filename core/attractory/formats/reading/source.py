@@ -1,6 +1,7 @@
 """What a reader is given."""
 
 import tempfile
+import uuid
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -59,6 +60,9 @@ class Source:
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def new_file(self) -> Path:
+        return self.scratch / uuid.uuid4().hex
 
     def require_room(self, size: int) -> None:
         if size > self.allowance:

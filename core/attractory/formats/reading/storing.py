@@ -1,5 +1,6 @@
 """From a recording to a stored dataset and its summary, in one pass over the values."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ SHORTENED_NAMES = 24
 PREVIEW_ROWS = 5
 TRACE_ROWS = 400
 TRACE_COLUMNS = 6
+NEAR_COLUMNS = 1024
 
 
 def store(recording: Recording, format: str, source: Source, folder: Path) -> DatasetSummary:
@@ -95,8 +97,9 @@ def _without_empty(recording: Recording, survey: Survey, source: Source) -> Reco
 
 
 def _segments(plan: Schedule) -> Iterator[Ints]:
+    edges, numbers = np.append(plan.breaks, plan.time.rows), np.arange(len(plan.breaks), dtype="i4")
     for span in plan.time.spans():
-        yield np.searchsorted(plan.breaks, np.arange(span.start, span.stop), side="right") - 1
+        yield np.repeat(numbers, np.diff(edges.clip(span.start, span.stop)))
 
 
 def _spread(count: int, most: int) -> Ints:
@@ -106,15 +109,20 @@ def _spread(count: int, most: int) -> Ints:
 def _cells(path: Path, rows: Ints, columns: Ints) -> Floats:
     """Read from the file, since touching a map at scattered places makes much of it resident."""
     stored = np.load(path, mmap_mode="r")
-    places = stored.offset + rows[:, None] * stored.strides[0] + columns * stored.itemsize
-    cells = []
+    runs = [columns] if np.ptp(columns) < NEAR_COLUMNS else np.split(columns, len(columns))
+    parts = []
     with path.open("rb", buffering=0) as file:
-        for place in places.ravel().tolist():
-            file.seek(place)
-            cells.append(file.read(stored.itemsize))
-    return np.frombuffer(b"".join(cells), stored.dtype).reshape(places.shape)
+        for run in runs:
+            cells, size = [], int(np.ptp(run) + 1) * stored.itemsize
+            for place in (rows * stored.strides[0] + run[0] * stored.itemsize).tolist():
+                file.seek(stored.offset + place)
+                cells.append(file.read(size))
+            held = np.frombuffer(b"".join(cells), stored.dtype).reshape(len(rows), -1)
+            parts.append(held[:, run - run[0]])
+    return np.hstack(parts)
 
 
 def _with_nulls(block: Floats) -> list[list[float | None]]:
     # Through text, so that a float32 0.1 shows as 0.1.
-    return [[None if cell == "nan" else float(cell) for cell in map(str, row)] for row in block]
+    cells = block.astype(str).astype(float) if block.dtype == np.float32 else block
+    return [[None if math.isnan(cell) else cell for cell in row] for row in cells.tolist()]

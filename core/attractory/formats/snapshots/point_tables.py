@@ -52,7 +52,7 @@ def point_snapshot(name: str, table: Table, above: Sequence[str]) -> Snapshot | 
     if not axes:
         return None
     values = table.values.load()
-    if (placed := np.isfinite(values[:, axes]).all(axis=1)).any():
+    if not np.isfinite(values).all() and (placed := np.isfinite(values[:, axes]).all(axis=1)).any():
         values = values[placed]
     labels = [_name_and_unit(table, n) for n in range(table.values.width)]
     names = distinct(label for label, _ in labels)
@@ -65,10 +65,12 @@ def point_snapshot(name: str, table: Table, above: Sequence[str]) -> Snapshot | 
     is_piv = bool(velocity) and (bool(flags) or is_davis)
     invalid = np.zeros(len(values), bool)
     for key, flag in flags.items():
-        invalid |= ~VALIDITY[plain(key)](flag)
+        if not np.isnan(flag).all():
+            invalid |= ~VALIDITY[plain(key)](flag)
     if is_davis and not flags:
         invalid = np.all([held[key] == 0 for key in velocity], axis=0)
-    held = {key: np.where(invalid, np.nan, column) for key, column in held.items()}
+    if invalid.any():
+        held = {key: np.where(invalid, np.nan, column) for key, column in held.items()}
     return Snapshot(
         name,
         values[:, axes].astype(np.float64),

@@ -114,6 +114,8 @@ def _chosen_fields(snapshot: Snapshot, source: Source) -> list[str]:
 def _matched_points(snapshot: Snapshot, first: Snapshot, source: Source) -> Ints | slice:
     """The order that puts this snapshot's points where the first has them."""
     points = snapshot.points
+    if np.array_equal(points, first.points):
+        return slice(None)
     if points.shape == first.points.shape:
         near = 1e-5 * np.ptp(first.points, axis=0).max()
         if np.abs(points - first.points).max() <= near:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -25,7 +26,10 @@ SUMMARY = (
 )
 SUMMARY_LINES = 10
 MOST_BAD_SHARE = 0.02
-MOST_THREADS = 8
+MOST_THREADS = 4
+SMALL_BYTES = 2**17
+WIDE_COLUMNS = 1000
+_NO_WORDS = pl.DataFrame()
 _UNIT_SEPARATOR = "\x1f"
 _SPACES = bytes.maketrans(b"\t\r()", b"    ")
 _COMMENT_LINES = re.compile(rf"\n *{COMMENT}[^\n]*".encode())
@@ -69,17 +73,25 @@ class Body:
         self.wordy = [str(n) for n in self.layout.columns_of("clock", "text")]
 
     def parse(self, chunks: Iterable[bytes]) -> Iterator[Rows]:
+        for chunk, clean in self._tried(iter(chunks)):
+            rows = clean or self._cell_by_cell(chunk)
+            self.rows += len(rows.blank)
+            yield rows
+
+    def _tried(self, chunks: Iterator[bytes]) -> Iterator[tuple[bytes, Rows | None]]:
         """Polars keeps about one core busy with a chunk, so the next few are started early."""
+        if len(first := list(islice(chunks, 2))) < 2:
+            yield from map(self._try_clean, first)
+            return
         threads = min(thread_count(), MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
-            for chunk, clean in pool.map(self._try_clean, chunks, buffersize=threads + 1):
-                rows = clean or self._cell_by_cell(chunk)
-                self.rows += len(rows.blank)
-                yield rows
+            yield from pool.map(self._try_clean, chain(first, chunks), buffersize=threads + 1)
 
     def _try_clean(self, chunk: bytes) -> tuple[bytes, Rows | None]:
+        if rows := self._few_clean_lines(chunk):
+            return b"", rows
         if self.layout.separator == " ":
-            chunk = single_spaced(chunk)
+            chunk = _single_spaced(chunk)
         return chunk, self._clean(chunk)
 
     def report(self) -> None:
@@ -88,7 +100,8 @@ class Body:
             raise InputError(
                 "ragged_rows",
                 f"{self.bad_lines.count:,} lines, such as {self.bad_lines.example!r}, do not have "
-                f"the {len(self.layout.kinds)} cells of the rest; correct them, or set separator.",
+                f"the {len(self.layout.kinds)} cells of the rest; correct them, put each record "
+                "on one line, or set separator.",
             )
         if self.bad_numbers.count > allowed:
             raise InputError(
@@ -107,30 +120,52 @@ class Body:
                     code, f"Left out {counted(tally.count, noun)} {what}, as in {tally.example!r}."
                 )
 
+    def _few_clean_lines(self, chunk: bytes) -> Rows | None:
+        """Polars pays for each call and each column, so NumPy reads small and wide tables."""
+        layout, width = self.layout, len(self.layout.kinds)
+        is_short = len(chunk) < SMALL_BYTES or width > WIDE_COLUMNS
+        if not is_short or self.wordy or width == 1 or layout.decimal == "comma":
+            return None
+        separator = layout.separator.strip(" ") or None
+        try:
+            numbers = np.loadtxt(io.BytesIO(chunk), comments=None, delimiter=separator, ndmin=2)
+        except ValueError:
+            return None
+        fits = numbers.shape[1] == width
+        return Rows(numbers, _NO_WORDS, np.zeros(len(numbers), bool)) if fits else None
+
     def _clean(self, chunk: bytes) -> Rows | None:
         layout = self.layout
-        if layout.decimal == "comma" and b"." in chunk:
+        is_comma = layout.decimal == "comma" or (layout.decimal == "either" and b"." not in chunk)
+        if is_comma and b"." in chunk:
             return None
-        schema = dict.fromkeys(map(str, range(len(layout.kinds))), pl.Float64)
+        # Lines may leave out a last column of remarks.
+        cells = chunk.count(layout.separator.encode(), 0, chunk.find(b"\n")) + 1
+        width = len(layout.kinds) - (layout.kinds[cells:] == ("text",))
+        kinds = {str(n): pl.Float64 for n in range(width)}
         try:
             frame = pl.read_csv(
                 chunk,
                 has_header=False,
                 separator=layout.separator,
-                schema=schema | dict.fromkeys(self.wordy, pl.String),
-                decimal_comma=layout.decimal == "comma",
+                schema=kinds | {name: pl.String for name in self.wordy if name in kinds},
+                decimal_comma=is_comma,
                 encoding="utf8-lossy" if self.wordy else "utf8",
             )
         except pl.exceptions.PolarsError:
             return None
-        last = max(layout.columns_of("number", "clock"), default=0)
-        if frame.to_series(-1 if layout.separator == " " else last).has_nulls():
-            return None
-        words = pl.DataFrame([frame[name] for name in self.wordy])
+        nothing = pl.Series(dtype=pl.String).extend_constant(None, len(frame))
+        words = pl.DataFrame({name: frame.get_column(name, default=nothing) for name in self.wordy})
         if any(cells.str.contains(f"\n|^#|{SUMMARY}").any() for cells in words):
             return None
-        numeric = frame.drop(self.wordy) if self.wordy else frame
+        numeric = frame.drop(self.wordy, strict=False) if self.wordy else frame
         numbers = numeric.to_numpy() if self.numeric else np.empty((len(frame), 0))
+        # Between spaces, a short line shifts its cells; elsewhere, only a blank one is no row.
+        last = max(layout.columns_of("number", "clock"), default=0)
+        if frame.to_series(-1 if layout.separator == " " else last).has_nulls() and (
+            layout.separator == " " or np.isnan(numbers).all(axis=1).any()
+        ):
+            return None
         return Rows(numbers, words, np.zeros(len(frame), bool))
 
     def _cell_by_cell(self, chunk: bytes) -> Rows:
@@ -240,7 +275,7 @@ def _unquoted(chunk: bytes, separator: str) -> bytes:
     return "\n".join([*joined, ""]).encode()
 
 
-def single_spaced(chunk: bytes) -> bytes:
+def _single_spaced(chunk: bytes) -> bytes:
     """Cells parted by one space each, with none at either end of a line."""
     text = np.frombuffer(chunk.translate(_SPACES) + b"\n", np.uint8)
     kept = text[:-1] != ord(" ")

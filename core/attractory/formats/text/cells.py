@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
+from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
 from attractory.formats.text.clock import is_clock
 
@@ -29,6 +31,7 @@ _UNSIGNED = "|".join([_PLAIN, *_GROUPED.values()]).replace(" ", "")
 _NUMBER = re.compile(
     rf"[-+−–]?(?:{_UNSIGNED})|(?:{_UNSIGNED})-|\((?:{_UNSIGNED})\)|(?i:true|false)"
 )
+_SIGNED = re.compile(rf"[-+−]?{_PLAIN}")
 _MISSING = re.compile(MISSING)
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -41,6 +44,13 @@ def kind_of(cell: str) -> Kind:
     if _MISSING.fullmatch(cell):
         return "missing"
     return "clock" if is_clock(cell) else "text"
+
+
+def rough_numbers(cells: Iterable[str]) -> Floats:
+    """Enough to judge a few cells by: NaN for any that is not a plain number."""
+    respelled = str.maketrans(",dD−", ".ee-")
+    plain = (cell if _SIGNED.fullmatch(cell) else "nan" for cell in cells)
+    return np.array([float(cell.translate(respelled)) for cell in plain])
 
 
 def decimal_mark(numbers: Iterable[str], separator: str) -> Decimal:

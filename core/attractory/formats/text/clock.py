@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from attractory.core.arrays import Floats
+from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
 from attractory.formats.reading.calendars import DAY, civil_days, past_midnight
 from attractory.formats.reading.matrix import Matrix
@@ -31,6 +31,9 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _SPAN = r"(?P<days>-?\d+) days?,? \+?"
 CLOCK = rf"(?i)^{_WEEKDAY}(?:{_DATE}(?:[t_ ,]+|$)|{_SPAN})?(?:{_TIME})?$"
 _CLOCK = re.compile(CLOCK)
+_PLAIN = re.compile(
+    r"(?:\S+\d(?P<mark>[ T]))?\d\d?:\d\d:\d\d(?:\.\d+)?(?P<half> [AP]M)?(?P<utc>Z?)"
+)
 # A date and a time with any marks or none, as in 20240304T2350 and 2024-03-04_23-50-00.
 STAMP = r"((?:19|20)\d\d)[-:_]?([01]\d)[-:_]?([0-3]\d)[T_ -]([0-2]\d)[-_.:]?([0-5]\d)"
 _NUMERIC_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
@@ -73,15 +76,52 @@ def clock_times(cells: pl.Series, source: Source) -> Times | None:
             )
             if stamps.null_count() == cells.null_count():
                 return Times.of_stamps(stamps.to_numpy())
-    parts = cells.str.extract_groups(CLOCK).struct.unnest()
-    if parts.select(pl.coalesce("a", "a2", "a3").is_not_null().any()).item():
-        days = _days(parts, _time_of_day(parts), known[0], source)
-        seconds = (days - np.fmin.reduce(days)) * DAY + np.nan_to_num(_time_of_day(parts))
-    else:
-        seconds = _without_dates(parts, known[0], source)
+    seconds = _plain_seconds(cells, known[0], source)
+    if seconds is None:
+        parts = _parts(cells)
+        if _has_date(parts).any():
+            seconds = _with_dates(parts, 1, _time_of_day(parts), known[0], source)
+        else:
+            seconds = _without_dates(parts, known[0], source)
     start = int(np.argmin(np.nan_to_num(seconds, nan=np.inf)))
     times = Times(Matrix.of(np.round(seconds - seconds[start], 9)), "s", is_clock=True)
     return replace(times, clock_start=tidy(cells[start] or ""))
+
+
+def _plain_seconds(cells: pl.Series, example: str, source: Source) -> Floats | None:
+    """The quick way, where all times of day are plain: only each new date needs the pattern."""
+    if not (match := _PLAIN.fullmatch(example)):
+        return None
+    dates, hours = (
+        cells.str.splitn(match["mark"], 2).struct.unnest() if match["mark"] else (None, cells)
+    )
+    spelling = "%I:%M:%S%.f %p" if match["half"] else "%H:%M:%S%.f" + match["utc"]
+    hours = hours.str.to_time(spelling, strict=False, cache=False)
+    if hours.null_count() > cells.null_count():
+        return None
+    time_of_day = hours.cast(pl.Int64).to_numpy() / 1e9
+    if dates is None:
+        return past_midnight(time_of_day, DAY)
+    repeats, days = dates.rle().struct.unnest()
+    if not _has_date(parts := _parts(days)).any():
+        return None
+    return _with_dates(parts, repeats.to_numpy(), time_of_day, example, source)
+
+
+def _parts(cells: pl.Series) -> pl.DataFrame:
+    return cells.str.extract_groups(CLOCK).struct.unnest()
+
+
+def _has_date(parts: pl.DataFrame) -> pl.Series:
+    return parts.select(pl.coalesce("a", "a2", "a3").is_not_null()).to_series()
+
+
+def _with_dates(
+    parts: pl.DataFrame, repeats: Ints | int, time_of_day: Floats, example: str, source: Source
+) -> Floats:
+    """Each row of `parts` is the date of `repeats` times of day."""
+    days = _days(parts, repeats, time_of_day, example, source)
+    return np.asarray((days - np.fmin.reduce(days)) * DAY + np.nan_to_num(time_of_day))
 
 
 def _numbers(parts: pl.DataFrame, *names: str) -> Floats:
@@ -120,7 +160,9 @@ def _without_dates(parts: pl.DataFrame, example: str, source: Source) -> Floats:
     return past_midnight(seconds, turn)
 
 
-def _days(parts: pl.DataFrame, time_of_day: Floats, example: str, source: Source) -> Floats:
+def _days(
+    parts: pl.DataFrame, repeats: Ints | int, time_of_day: Floats, example: str, source: Source
+) -> Floats:
     named = pl.coalesce("b2", "b3").str.to_lowercase().str.head(3)
     month = named.replace_strict(MONTHS, [str(n + 1) for n in range(12)], default=None)
     parts = parts.with_columns(b2=month)
@@ -131,9 +173,9 @@ def _days(parts: pl.DataFrame, time_of_day: Floats, example: str, source: Source
     )
     readings = {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
     orders = _possible_orders(parts, a, c, source)
-    days = {order: civil_days(*readings[order]) for order in orders}
+    days = {order: civil_days(*readings[order]).repeat(repeats) for order in orders}
     valid = {order: int(np.isfinite(days[order]).sum()) for order in orders}
-    if max(valid.values()) < 0.9 * np.isfinite(a).sum():
+    if max(valid.values()) < 0.9 * (np.isfinite(a) * repeats).sum():
         raise InputError(
             "bad_dates",
             f"Dates such as {example} are not valid in the order {' or '.join(orders)}; correct "

@@ -5,13 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from attractory.core.errors import InputError
-from attractory.formats.reading.names import (
-    TimeHint,
-    counted,
-    is_unit,
-    tidy,
-    time_hint,
-)
+from attractory.formats.reading.names import TimeHint, counted, is_unit, tidy, time_hint
 from attractory.formats.reading.source import Source
 from attractory.formats.text.layout import Layout
 from attractory.formats.text.splitting import is_comment, split, words
@@ -88,7 +82,7 @@ DIALECTS: tuple[Callable[[Layout], Header | None], ...] = (
 
 
 def _usual_header(layout: Layout, source: Source) -> Header:
-    lines = [line for line in layout.above if re.search(r"[^\s#%=*_,;|\"-]", line)]
+    lines = [line for line in layout.above if re.search(r"^(?!sep=).*[^\s#%=*_,;|\"-]", line)]
     nearest = [] if source.options.header is False else lines[-NEAREST_LINES:]
     fitting = {line: cells for line in nearest if (cells := _fitted(line, layout))}
     rows = list(fitting.values())

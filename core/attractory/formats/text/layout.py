@@ -11,6 +11,7 @@ from attractory.formats.reading.limits import MOST_TABLE_COLUMNS, require_at_mos
 from attractory.formats.reading.names import TimeHint, tidy, time_hint
 from attractory.formats.reading.source import Source
 from attractory.formats.text.cells import Decimal, Kind, decimal_mark, kind_of
+from attractory.formats.text.numbered import ROWS_BELOW, is_numbered_header
 from attractory.formats.text.splitting import SEPARATORS, find_separator, is_comment, split
 
 HEAD_LINES = 1000
@@ -187,12 +188,13 @@ def _first_row(
         is_spoilt = is_whole and values > words > 0 and bool(re.search(r"\d\.\d", cells[0]))
         if values and (named or is_spoilt) and values >= words and not starts_as_names:
             return at
-        if is_whole and not (values or words) and "nan" in lines[at].lower():
+        if is_whole and not (values or words) and re.search(r"(?i)nan|inf|n/a|#", lines[at]):
             return at
         if values and is_whole and not words:
-            below = [split(lines[later], separator) for later in places[n + 1 : n + 3]]
-            if named or not any(_is_header(row, kinds) for row in below):
-                is_names = not named and below and _is_numbered_header(cells, sample, source)
+            later = places[n + 1 : n + 1 + (ROWS_BELOW if "0" in cells[:9] else 2)]
+            below = [split(lines[place], separator) for place in later]
+            if named or not any(_is_header(row, kinds) for row in below[:2]):
+                is_names = not named and below and is_numbered_header(cells, below, source)
                 return places[n + 1] if is_names else at
         named = _is_header(cells, kinds) or (named and not values)
     raise InputError(
@@ -221,23 +223,3 @@ def _is_header(cells: Sequence[str], kinds: Sequence[Kind]) -> bool:
     values, words = _fit(cells, kinds)
     expected = sum(kind in ("number", "clock") for kind in kinds[:SAMPLE_CELLS])
     return not values and words >= max(expected - 1, min(expected, 2), 1)
-
-
-def _is_numbered_header(cells: list[str], sample: list[list[str]], source: Source) -> bool:
-    """A data frame with no names is saved under the header 0, 1, 2, and so on."""
-    if source.options.header is not None:
-        return source.options.header
-    numbers = cells[1:] if cells[0] == "" else cells
-    if len(cells) < 2 or numbers != [str(n) for n in range(len(numbers))]:
-        return False
-    below = [row for row in sample if row != cells]
-    fractional = all("." in row[-1] for row in below)
-    firsts = [float(row[0]) for row in below if re.fullmatch(r"-?\d+(\.\d*)?", row[0])]
-    from_zero = cells[0] == "0" and firsts == sorted(firsts) and min(firsts, default=0) > 0
-    if found := cells[0] == "" or (fractional and not from_zero):
-        source.warn(
-            "numbered_header",
-            "The first line numbers the columns, so it was read as their names; set header=false "
-            "if it is data.",
-        )
-    return found

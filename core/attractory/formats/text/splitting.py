@@ -8,7 +8,7 @@ from attractory.core.errors import InputError
 from attractory.formats.text.cells import kind_of
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
-COMMENT = r"(?:#(?!N/A|NV|DIV/|VALUE!|REF!|NUM!|NAME\?|NULL!|#*[,;\t\r\n])|%|//|!|```)"
+COMMENT = r"(?:#(?!N/A|NV|DIV/|VALUE!|REF!|NUM!|NAME\?|NULL!|#*[,;\t\r\n])|%|//|!|```|sep=.\s)"
 SAMPLE_CHARACTERS = 2000
 
 _COMMENT = re.compile(rf"\s*{COMMENT}")

@@ -20,6 +20,7 @@ from attractory.formats.text.clock import clock_times
 from attractory.formats.text.decoding import chunks
 from attractory.formats.text.header import Header, find_header
 from attractory.formats.text.layout import Layout, find_layout, reused_layout
+from attractory.formats.text.reshaping import unwrapped
 from attractory.formats.text.splitting import is_comment, split
 
 LAST_LINES = 8
@@ -40,6 +41,8 @@ def read_text_table(source: Source, sibling: TextTable | None = None) -> TextTab
         header = sibling.header
     else:
         layout = find_layout(first, source)
+        if joined := unwrapped(first, layout, source):
+            return read_text_table(joined)
         header = find_header(layout, source)
     body = without_cut_line(chain([first[layout.start :]], pieces), layout, source)
     return TextTable(_parse_table(body, layout, header, source), layout, header)
@@ -60,7 +63,7 @@ def _parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source
         raise InputError("no_rows", f"{source.name} holds no whole row of numbers.")
     names = header.names or [""] * len(layout.kinds)
     labels = [name or f"column_{n + 1}" for n, name in enumerate(names)]
-    text = pl.concat(words)[:rows]
+    text = pl.concat(words)[:rows] if body.wordy else words[0]
     clocks, spent = _clocks(text, layout, labels, source)
     unused = (labels[n] for n in layout.columns_of("text") if n not in spent)
     source.skipped("skipped_columns", "columns of text", unused)

@@ -1,0 +1,123 @@
+"""Text that does not have a line for each time, written out again so that it has."""
+
+from collections.abc import Iterable
+from itertools import batched, zip_longest
+
+import numpy as np
+
+from attractory.core.arrays import Floats
+from attractory.core.errors import InputError
+from attractory.core.timeline import typical_step
+from attractory.formats.reading import trends
+from attractory.formats.reading.source import Source
+from attractory.formats.reading.table import Table
+from attractory.formats.text.cells import kind_of, rough_numbers
+from attractory.formats.text.decoding import chunks
+from attractory.formats.text.layout import Layout, find_layout
+from attractory.formats.text.splitting import is_comment, split
+
+HEAD_BYTES = 2**16
+HEAD_LINES = 1000
+LEAST_RECORDS = 5
+FEW_LINES = 8
+COMPARED_LINES = 200
+# No program wraps its lines wider than this.
+MOST_CELLS = 100
+
+
+def transposed(source: Source) -> Source:
+    """A table with a line for each channel."""
+    content = b"".join(chunks(source))
+    layout = find_layout(content, source)
+    rows = [split(line, layout.separator) for line in _lines(content)]
+    columns = zip_longest(*(row for row in rows if len(row) > len(layout.kinds) / 2), fillvalue="")
+    decimal = None if layout.decimal == "either" else layout.decimal
+    lines = map("\t".join, columns)
+    return _rewritten(lines, source).with_options(separator="tab", decimal=decimal)
+
+
+def unwrapped(first: bytes, layout: Layout, source: Source) -> Source | None:
+    """The records joined, if time starts only every few lines of the `first` chunk."""
+    if source.options.time_axis is not None or layout.kinds[0] != "number":
+        return None
+    separator = layout.separator
+    head = _lines(first[layout.start : layout.start + HEAD_BYTES])[:HEAD_LINES]
+    if (count := _lines_in_record(_first_numbers(head, separator))) == 1:
+        return None
+    lines = _lines(b"".join(chunks(source))[layout.start :])
+    time = _first_numbers(lines[::count], separator)
+    if (~(np.diff(time) > 0)).sum() > 2:
+        raise InputError(
+            "wrapped_rows",
+            f"Each record takes {count} lines, but further down a line is lost or extra; mend it, "
+            "or save each record on one line.",
+        )
+    above = list(layout.above)
+    names, record = ([len(split(s, separator)) for s in part] for part in (above, lines[:count]))
+    if names[-count:] == record:
+        lines, above = above[-count:] + lines, above[:-count]
+    source.warn(
+        "wrapped_rows",
+        f"Time starts one line in {count}, so each {count} lines were joined into a row; set "
+        "time_axis=0 if each line is a time.",
+    )
+    parts = (line.rstrip().removesuffix(separator) for line in lines)
+    # A single column has no separator of its own.
+    between = separator if len(layout.kinds) > 1 else "," if "," in "".join(above[-1:]) else " "
+    return _rewritten([*above, *map(between.join, batched(parts, count, strict=False))], source)
+
+
+def check_unwrapped(table: Table, layout: Layout, source: Source) -> None:
+    """Without time, wrapped records show only in lines a few apart that resemble each other."""
+    if source.options.time_axis is not None or not 1 < table.values.width <= MOST_CELLS:
+        return
+    rows = table.values.head(COMPARED_LINES).load()
+    rows = rows[:, ~np.isnan(rows).all(axis=0)]
+    count = next((n for n in range(2, len(rows) // 10) if _interleaves(rows, n)), None)
+    if count is None:
+        return
+    header = "".join(layout.above[-1:]).lstrip("#% ")
+    names = sum(kind_of(cell) == "text" for cell in split(header, layout.separator))
+    message = (
+        f"Each record seems to be wrapped over {count} lines; save each on one line, or set "
+        "time_axis=0 if each line is a time."
+    )
+    if names == count * rows.shape[1]:
+        raise InputError("wrapped_rows", message)
+    source.warn("maybe_wrapped", message)
+
+
+def _interleaves(rows: Floats, count: int) -> bool:
+    """Whether the rows are several smooth signals in turn. An exact cycle has no such drift."""
+    near, far = np.abs(np.diff(rows, axis=0)), rows[count:] - rows[:-count]
+    bends = np.abs(far[count:] - far[:-count]).sum()
+    return bool(5 * np.abs(far).sum() < near.sum() and 2 * bends < np.abs(far).sum())
+
+
+def _lines_in_record(starts: Floats) -> int:
+    """Where a column merely cycles, the lines between advance as the first does, or are blank."""
+    for count in range(2, max(FEW_LINES, len(starts) // 10) + 1):
+        time = starts[::count]
+        if len(time) < LEAST_RECORDS or not time[0] < time[1] < time[2] < time[3]:
+            continue
+        steps = np.diff(starts[: len(starts) // count * count].reshape(-1, count), axis=0)
+        if (np.abs(steps[:, 1:] / typical_step(steps[:, 0]) - 1) > 0.25).mean() < 0.4:
+            return 1
+        if trends.is_even(time):
+            return count
+    return 1
+
+
+def _first_numbers(lines: Iterable[str], separator: str) -> Floats:
+    return rough_numbers(cell for line in lines for cell in split(line[:40], separator)[:1])
+
+
+def _lines(content: bytes) -> list[str]:
+    lines = content.decode(errors="replace").splitlines()
+    return [line for line in lines if line.strip() and not is_comment(line)]
+
+
+def _rewritten(lines: Iterable[str], source: Source) -> Source:
+    path = source.new_file()
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return source.at(path, source.name).with_options(time_axis=0, encoding="utf_8")
