@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from attractory.core.errors import InputError
 from attractory.core.flows.wakes import wakes
@@ -269,13 +269,36 @@ class TestMissingValues:
         runs[1][::3, :2] = np.nan
         assert_allclose(mao(runs).distance, expected.distance)
 
-    def test_scattered_gaps_are_filled(self, runs):
-        for run in runs:
-            run[np.random.default_rng(7).random(run.shape) < 0.05] = np.nan
-        filled = [np.where(np.isnan(run), np.nanmean(run, axis=0), run) for run in runs]
-        found = mao(runs)
-        assert_allclose(found.distance, mao(filled).distance)
-        assert "filled_gaps" in codes(found)
+    def test_snapshots_are_left_out_before_any_gap_is_filled(self, runs):
+        expected = mao([runs[0], runs[1][20:]])
+        runs[1][range(20), range(20)] = np.nan
+        assert_allclose(mao(runs).distance, expected.distance)
+
+    def test_a_snapshot_with_few_numbers_is_left_out(self, runs):
+        runs[0][np.arange(50), np.arange(50) % 40] = runs[0][7, 10:] = np.nan
+        found = mao(runs, clusters=3, restarts=2)
+        assert codes(found) == {"filled_gaps", "missing_snapshots"}
+        assert_array_equal(np.flatnonzero(found.cluster < 0), [7])
+
+    @pytest.mark.parametrize(("share", "error"), [(0.05, 0.02), (0.3, 0.08)])
+    def test_scattered_gaps_change_no_finding(self, share, error):
+        flow, random = wakes(4, 150, 600), np.random.default_rng(7)
+        runs = [run.values for run in flow.runs]
+        holed = [np.where(random.random(run.shape) < share, np.nan, run) for run in runs]
+        settings = {"weights": flow.areas, "selected": [np.arange(150) >= 10] * 4, "clusters": 1}
+        found, whole = (mao(given, restarts=1, **settings) for given in (holed, runs))
+        assert codes(found) == {"filled_gaps"}
+        assert_allclose(found.distance, whole.distance, rtol=error)
+        assert_allclose(found.noise_floor, whole.noise_floor, rtol=error)
+        assert_allclose(pdist(found.snapshot_map), pdist(whole.snapshot_map), atol=0.02)
+
+    @pytest.mark.parametrize("unit", [0, 1e-100, 1e100])
+    def test_filling_does_not_depend_on_the_unit(self, runs, unit):
+        runs[0][np.arange(50), np.arange(50) % 40] = np.nan
+        found = mao([unit * run for run in runs])
+        assert_allclose(found.distance, unit * mao(runs).distance, rtol=1e-6)
+        with pytest.raises(InputError, match="too large"):
+            mao([1e200 * run for run in runs])
 
     def test_gaps_in_cells_of_no_weight_do_not_count(self, runs):
         runs[0][3, 0] = np.nan

@@ -6,6 +6,7 @@ from scipy.spatial.distance import pdist
 from attractory.core.errors import InputError
 from attractory.core.flows.wakes import wakes
 from attractory.core.overlap import principal
+from attractory.core.overlap.eigenpairs import leading_by_iteration
 from attractory.core.overlap.pod import pod
 
 SHAPES = pytest.mark.parametrize(("rows", "width"), [(30, 700), (400, 9), (20, 40)])
@@ -55,6 +56,33 @@ def test_iteration_agrees_with_the_full_decomposition(noise):
     assert_allclose(
         np.abs(found.coefficients), np.abs(coefficients[:, :4]), atol=1e-4 * energy[0] ** 0.5
     )
+
+
+@pytest.mark.parametrize("most_vectors", [10**6, 20])
+def test_even_energies_are_resolved_or_handed_on(most_vectors):
+    values = np.linspace(1, 0.5, 1500)
+    found = leading_by_iteration(lambda block: values[:, None] * block, 1500, 2, 1e-7, most_vectors)
+    if most_vectors == 20:
+        assert found is None
+    else:
+        assert_allclose(found[0], values[:2], rtol=1e-10)
+        assert_allclose(np.abs(found[1]), np.eye(1500, 2), atol=1e-3)
+
+
+@pytest.mark.parametrize(("rows", "width"), [(20, 40), (400, 9), (300, 800)])
+def test_the_result_says_what_was_dropped(rows, width):
+    runs, _ = sample(rows, width)
+    most, (energy, _) = min(2 * rows - 1, width), reference(runs, 1)
+    part = pod(runs, rank=2)
+    assert (part.dropped_modes, part.warnings) == (most - 2, ())
+    assert part.dropped_energy == pytest.approx(energy[2:].sum())
+    whole = pod(runs)
+    assert (whole.dropped_modes, whole.dropped_energy, whole.warnings) == (0, 0, ())
+
+    runs[0][3, 2] = 1e30
+    swamped = pod(runs)
+    assert (swamped.rank, swamped.dropped_modes) == (1, most - 1)
+    assert f"Only 1 of {most} modes" in swamped.warnings[0].message
 
 
 def test_a_small_column_beside_a_huge_one_is_not_lost():

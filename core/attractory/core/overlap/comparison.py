@@ -14,7 +14,8 @@ from attractory.core.errors import InputError
 from attractory.core.overlap import findings
 from attractory.core.overlap.centres import membership
 from attractory.core.overlap.distances import directed_distances
-from attractory.core.overlap.intake import as_runs, leftovers, pooled
+from attractory.core.overlap.gaps import leftovers
+from attractory.core.overlap.intake import as_runs, pooled
 from attractory.core.overlap.kmeans import kmeans
 from attractory.core.overlap.maps import classical_scaling, correlations, snapshot_map
 from attractory.core.overlap.occupation import cluster_mao, cluster_probabilities, jensen_shannon

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.arrays import Bools, Floats
 from attractory.core.overlap.maps import Correlation
 from attractory.core.results import Caveat
-from attractory.core.wording import listed
+from attractory.core.wording import joined, listed
 
 FLOORS_APART = 1.3
 SIMILAR_SHARE = 0.1
@@ -27,21 +28,21 @@ def overlap_findings(
     apart = distance + np.diag(np.full(len(labels), np.inf))
     same = (apart < FLOORS_APART * floor) | (apart == 0)
     similar = (apart < SIMILAR_SHARE * scale) & ~same
-    for members, pairs, complete in _groups(same, same):
+    for names, pairs, complete in _groups(labels, same, same):
         verdict = "" if complete else " form a chain in which neighbours"
         yield (
-            f"{_joined(labels, members)}{verdict} cannot be told apart at this length: MAO "
+            f"{names}{verdict} cannot be told apart at this length: MAO "
             f"{_span(distance[pairs])}, against a noise floor of {_span(floor[pairs])}."
         )
-    for members, pairs, complete in _groups(similar, same | similar):
+    for names, pairs, complete in _groups(labels, similar, same | similar):
         verdict = "are similar" if complete else "form a chain of similar runs"
         yield (
-            f"{_joined(labels, members)} {verdict}: MAO {_span(distance[pairs])}, or "
+            f"{names} {verdict}: MAO {_span(distance[pairs])}, or "
             f"{_span(100 * distance[pairs] / scale, 2)}% of the reference scale."
         )
     alone = np.flatnonzero(~(same | similar).any(axis=1))
     if len(alone) > MOST_SENTENCES:
-        yield f"{len(alone)} runs stand alone: {_joined(labels, alone)}."
+        yield f"{len(alone)} runs stand alone: {joined([labels[run] for run in alone])}."
         alone = np.array([apart.min(axis=1).argmax()])
     for run in alone.tolist():
         nearest = int(apart[run].argmin())
@@ -78,7 +79,7 @@ def cluster_findings(labels: Sequence[str], probabilities: Floats, error: float)
     total = probabilities.shape[1]
     shared = [(runs, count) for runs, count in visitors.most_common() if len(runs) > 1]
     for runs, count in shared[:MOST_SENTENCES]:
-        names = _joined(labels, np.array(runs))
+        names = joined([labels[run] for run in runs])
         yield f"{names} share {count} of the {total} clusters among themselves."
     if not shared:
         yield f"No cluster holds {VISITED:.0%} of each of two runs."
@@ -109,18 +110,16 @@ def caveats(
         yield Caveat("high_stress", message)
 
 
-def _groups(linked: Bools, close: Bools) -> Iterator[tuple[Ints, Bools, bool]]:
+def _groups(
+    labels: Sequence[str], linked: Bools, close: Bools
+) -> Iterator[tuple[str, Bools, bool]]:
     """Each connected set of runs, its links, and whether every two of its runs are `close`."""
     count, group = scipy.sparse.csgraph.connected_components(linked)
     for inside in group == np.arange(count)[:, None]:
         if (size := inside.sum()) > 1:
             within = np.outer(inside, inside)
-            yield np.flatnonzero(inside), linked & within, close[within].sum() == size * (size - 1)
-
-
-def _joined(labels: Sequence[str], members: Ints) -> str:
-    *first, last = (labels[member] for member in members)
-    return f"{', '.join(first)} and {last}"
+            names = joined(list(compress(labels, inside)))
+            yield names, linked & within, close[within].sum() == size * (size - 1)
 
 
 def _span(values: Floats, digits: int = 3) -> str:

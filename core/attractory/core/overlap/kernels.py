@@ -1,9 +1,7 @@
-"""Compiled loops over blocks of snapshots."""
-
-from typing import Any
+"""Compiled loops over pairs of snapshots."""
 
 import numpy as np
-from numba import float32, float64, int32, int64, njit, types, void
+from numba import njit
 
 from attractory.core.arrays import Floats, Ints
 
@@ -12,66 +10,8 @@ REORDER = {"reassoc", "contract"}
 # Minima vectorise only where there is no NaN.
 NO_NAN = REORDER | {"nnan", "nsz"}
 
-# Shorter rows cost more to set up for vector instructions than those save.
-SHORTEST_VECTOR = 16
 
-# One signature for each precision serves every layout, writable or not.
-_BLOCKS: list[Any] = [types.Array(kind, 2, "A", readonly=True) for kind in (float32, float64)]
-_ROW, _TABLE = float64[::1], float64[:, ::1]
-
-
-@njit([void(block, _ROW, _ROW, _TABLE) for block in _BLOCKS], cache=True, nogil=True)
-def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
-    """points = √w (block − origin)."""
-    if block.shape[1] < SHORTEST_VECTOR:
-        for i in range(len(block)):
-            for n in range(block.shape[1]):
-                points[i, n] = (block[i, n] - origin[n]) * roots[n]
-        return
-    for i in range(len(block)):
-        row, point = np.ascontiguousarray(block[i]), points[i]
-        for n in range(len(row)):
-            point[n] = (row[n] - origin[n]) * roots[n]
-
-
-@njit(void(_TABLE, _ROW), cache=True, nogil=True)
-def subtract(points: Floats, mean: Floats) -> None:
-    """points −= mean, which NumPy does slowly on short rows."""
-    for i in range(len(points)):
-        for n in range(len(mean)):
-            points[i, n] -= mean[n]
-
-
-@njit([float64(block) for block in _BLOCKS], cache=True, nogil=True, fastmath=REORDER)
-def sum_of_squares(block: Floats) -> float:
-    total = 0.0
-    if block.shape[1] < SHORTEST_VECTOR:
-        for i in range(len(block)):
-            for n in range(block.shape[1]):
-                total += np.float64(block[i, n]) ** 2
-        return total
-    for i in range(len(block)):
-        row = np.ascontiguousarray(block[i])
-        for n in range(len(row)):
-            total += np.float64(row[n]) ** 2
-    return total
-
-
-@njit(float64(_TABLE), cache=True, nogil=True, fastmath={"contract"})
-def scatter(points: Floats) -> float:
-    """Σ |x − x̄|², which is exactly 0 for equal points."""
-    first, sums, squares = points[0], np.zeros(points.shape[1]), np.zeros(points.shape[1])
-    for point in points:
-        for n in range(len(point)):
-            sums[n] += point[n] - first[n]
-            squares[n] += (point[n] - first[n]) ** 2
-    total = 0.0
-    for n in range(len(sums)):
-        total += squares[n] - sums[n] * (sums[n] / len(points))
-    return total
-
-
-@njit(void(_TABLE, _TABLE, _TABLE, int64, _ROW, _ROW), cache=True, nogil=True, fastmath=NO_NAN)
+@njit(cache=True, nogil=True, fastmath=NO_NAN)
 def lower_ceilings(
     products: Floats, a: Floats, b: Floats, skip: int, ceiling_a: Floats, ceiling_b: Floats
 ) -> None:
@@ -113,7 +53,7 @@ def under_ceilings(
     return possible
 
 
-@njit(_ROW(_TABLE, int32[::1], int32[::1]), cache=True, nogil=True, fastmath=REORDER)
+@njit(cache=True, nogil=True, fastmath=REORDER)
 def squared_distances(points: Floats, first: Ints, second: Ints) -> Floats:
     """|x_first − x_second|² for each pair, from the differences themselves.
 

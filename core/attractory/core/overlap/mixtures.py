@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from attractory.core.arrays import Floats
-from attractory.core.overlap.pool import Pool
+from attractory.core.overlap.pool import PANEL, Pool
 from attractory.core.threads import in_parallel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-MIXING_PANEL = 512
 
 
 def mix_fields(pool: Pool, mixing: Floats | csr_array, fields: Floats, stage: str) -> None:
@@ -23,7 +21,9 @@ def mix_fields(pool: Pool, mixing: Floats | csr_array, fields: Floats, stage: st
     def mix(panel: slice) -> None:
         with np.errstate(invalid="ignore", over="ignore"):
             mixed = mixing @ whole.read(panel)
-        fields[:, panel] = np.where(np.isfinite(mixed), mixed, np.nan)
+        mixed[np.isinf(mixed)] = np.nan
+        fields[:, panel] = mixed
 
     whole = pool.unweighted()
-    in_parallel(mix, whole.panels(MIXING_PANEL), stage)
+    # Each panel goes through all of `mixing`, so many fields call for wide panels.
+    in_parallel(mix, whole.panels(max(PANEL, len(fields) // 2)), stage)

@@ -16,6 +16,9 @@ from attractory.core.overlap.mixtures import mix_fields
 from attractory.core.overlap.pool import Allocate, Pool, Snapshots
 from attractory.core.overlap.principal import PrincipalAxes, principal_axes
 from attractory.core.results import Array, Caveat, Value
+from attractory.core.threads import blocks, in_parallel
+
+CELLS_AT_ONCE = 2**18
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Pod:
     ]
     share: Annotated[Floats, Value("Each mode's share of the total energy.", dims=("pod_mode",))]
     total_energy: Annotated[float, Value("The mean squared distance from the pooled mean.")]
+    dropped_modes: Annotated[
+        int, Value("The possible modes that were left out, by the rank or as rounding.")
+    ]
+    dropped_energy: Annotated[float, Value("Their energy, to within the total's rounding.")]
     mean: Annotated[Floats, Array("The mean of all snapshots.", ("column",), "{data}")]
     modes: Annotated[
         Floats, Array("The modes, orthonormal under the weights.", ("pod_mode", "column"))
@@ -66,12 +73,13 @@ def pod(
     found = len(axes.energy)
     if not found:
         raise InputError("no_variation", "All snapshots are equal, so there is no mode to find.")
-    if rank and found < rank:
-        message = f"The snapshots span only {found:,} modes, not the {rank:,} asked for."
+    if found < (rank or most):
+        message = (
+            f"Only {found:,} of {rank or most:,} modes stand above rounding. The others hold under "
+            f"{axes.resolution * axes.energy[0]:.2g} each, {axes.resolution:.0e} of the first, and "
+            "were dropped; if they matter, remove any wild values or set standardize."
+        )
         warnings += (Caveat("fewer_modes", message),)
-    if not axes.converged:
-        message = "The last modes have nearly equal energies, and are mixed with later ones."
-        warnings += (Caveat("not_converged", message),)
     with progress.portion(0.7, 1):
         mean, modes = _fields(pool, axes, allocate)
     return Pod(
@@ -80,6 +88,8 @@ def pod(
         energy=axes.energy,
         share=axes.energy / axes.total,
         total_energy=axes.total,
+        dropped_modes=most - found,
+        dropped_energy=max(axes.total - float(axes.energy.sum()), 0.0) if found < most else 0.0,
         mean=mean,
         modes=modes,
         coefficients=pool.aligned(axes.coefficients, np.nan),
@@ -92,18 +102,20 @@ def _fields(pool: Pool, axes: PrincipalAxes, allocate: Allocate) -> tuple[Floats
     """ū, and φ_k = mean_j a_jk u_j / λ_k. Signs φ and a so that φ's largest entry is positive."""
     fields = allocate((1 + len(axes.energy), len(pool.origin)))
     weighted = pool.root_weights > 0
-    if axes.directions is None or not weighted.all():
-        mixing = np.vstack([np.ones(len(pool)), axes.coefficients.T])
-        mixing[1:] -= mixing[1:].mean(axis=1, keepdims=True)
+    if axes.fields is None or not weighted.all():
+        mixing = np.ones((len(fields), len(pool)))
+        np.subtract(axes.coefficients, axes.coefficients.mean(axis=0), out=mixing[1:].T)
         mixing /= len(pool) * np.append(1, axes.energy)[:, None]
         mix_fields(pool, mixing, fields, "Building the modes")
-    if axes.directions is not None and axes.mean is not None:
-        fields[:, weighted] = (
-            np.vstack([axes.mean, axes.directions.T]) / pool.root_weights[weighted]
-        )
+    if axes.fields is not None:
+        fields[:, weighted] = axes.fields
     modes = fields[1:]
-    signs = np.array([np.sign(mode[np.nanargmax(np.abs(mode))]) for mode in modes])
-    if (signs < 0).any():
-        modes *= signs[:, None]
-        np.multiply(axes.coefficients, signs, out=axes.coefficients)
+
+    def turn(some: slice) -> None:
+        own = modes[some]
+        for mode in np.flatnonzero(np.fmax.reduce(own, axis=1) < -np.fmin.reduce(own, axis=1)):
+            own[mode] *= -1
+            axes.coefficients[:, some.start + mode] *= -1
+
+    in_parallel(turn, blocks(len(modes), CELLS_AT_ONCE // len(weighted) + 1))
     return fields[0] + pool.origin, modes

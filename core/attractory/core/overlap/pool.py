@@ -13,7 +13,8 @@ from attractory.core.indexing import as_slice
 from attractory.core.threads import blocks, in_parallel
 
 PANEL = 256
-PANEL_CELLS = 2**23
+# Fewer cells are not worth a panel's fixed costs, and more would crowd memory.
+FEWEST_CELLS, MOST_CELLS = 2**19, 2**23
 # Panels are summed in this many batches, whatever the number of threads, so sums never change.
 BATCHES = 8
 CACHE_LINE = 64
@@ -30,6 +31,12 @@ def on_cache_lines[T: np.generic](shape: tuple[int, int], kind: type[T]) -> NDAr
     return spare[start : start + size].view(kind).reshape(shape)
 
 
+def scatter(points: Floats) -> float:
+    """Σ |x − x̄|², for points whose origin lies among them, so that little cancels."""
+    sums = np.ones(len(points)) @ points
+    return max(float(np.vdot(points, points) - sums @ (sums / len(points))), 0.0)
+
+
 class Snapshots(Protocol):
     """A run: an array, or anything that gives a block of one when sliced."""
 
@@ -43,14 +50,13 @@ class Snapshots(Protocol):
 class Pool:
     """These `rows` of each run, stacked, as points x = √w (u − origin), so that d = |x − x′|.
 
-    Cells of no weight are skipped. `fills` holds each run's stand-ins for its missing values.
+    Cells of no weight are skipped. Row numbers increase.
     """
 
     runs: Sequence[Snapshots]
     rows: Sequence[Ints]
     root_weights: Floats
     origin: Floats
-    fills: Floats | None = None
 
     @classmethod
     def of_points(cls, points: Floats) -> Self:
@@ -115,26 +121,26 @@ class Pool:
 
     def panels(self, size: int = PANEL) -> list[slice]:
         """Ranges of columns that together cover the cells with weight."""
-        size = min(size, max(PANEL_CELLS // max(len(self), 1), 16))
+        rows = max(len(self), 1)
+        size = min(max(size, min(FEWEST_CELLS // rows, 4 * size)), max(MOST_CELLS // rows, 16))
         ranges = blocks(len(self.root_weights), size)
         return [panel for panel in ranges if self.root_weights[panel].any()]
 
     def kept(self, panel: slice) -> slice | Ints:
         """Which of a panel's columns have weight."""
-        return as_slice(np.flatnonzero(self.root_weights[panel]))
+        weights = self.root_weights[panel]
+        return slice(None) if weights.all() else _window(np.flatnonzero(weights))
 
     def raw(self, panel: slice) -> Iterator[tuple[slice, Floats]]:
         """Each run's place in the stack, and its values u in the panel's cells with weight."""
         kept = self.kept(panel)
         for number, rows, place in self._windows:
             block = np.asarray(self.runs[number][rows, panel])[:, kept]
-            if self.fills is not None:
-                block = np.where(np.isfinite(block), block, self.fills[number, panel][kept])
             yield place, block if block.dtype == np.float32 else block.astype(float, copy=False)
 
     def read(self, panel: slice) -> Floats:
         """The points' coordinates in one panel, in float64."""
-        from attractory.core.overlap.kernels import weigh
+        from attractory.core.overlap.reading_kernels import weigh
 
         kept = self.kept(panel)
         origin, roots = self.origin[panel][kept].copy(), self.root_weights[panel][kept].copy()
@@ -162,16 +168,32 @@ class Pool:
         first, *rest = in_parallel(total, blocks(len(panels), -(-len(panels) // BATCHES)), stage)
         return sum(rest, first)
 
+    def gaps(self) -> Floats:
+        """How many cells with weight each snapshot lacks."""
+        return self.summed(
+            lambda panel: np.concatenate(
+                [(~np.isfinite(u)).sum(axis=1) for _, u in self.raw(panel)]
+            )
+        )
+
     def variance(self) -> float:
         """mean d(u, ū)², which is twice the turbulent kinetic energy."""
-        from attractory.core.overlap.kernels import scatter
-
-        return float(self.summed(lambda panel: np.array(scatter(self.read(panel))))) / len(self)
+        run = self._windows[0][0]
+        first = np.asarray(self.runs[run][self.rows[run][:1], :], float)[0]
+        near = replace(self, origin=first)
+        return float(self.summed(lambda panel: np.array(scatter(near.read(panel))))) / len(self)
 
     @cached_property
     def _windows(self) -> list[tuple[int, slice | Ints, slice]]:
         return [
-            (number, as_slice(rows), slice(*self.starts[number : number + 2]))
+            (number, _window(rows), slice(*self.starts[number : number + 2]))
             for number, rows in enumerate(self.rows)
             if len(rows)
         ]
+
+
+def _window(numbers: Ints) -> slice | Ints:
+    """`as_slice`, with no pass over increasing numbers that follow each other."""
+    if len(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return slice(int(numbers[0]), int(numbers[-1]) + 1)
+    return as_slice(numbers)
