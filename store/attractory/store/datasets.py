@@ -1,7 +1,6 @@
 """Datasets: keeping an upload, and finding it again."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from attractory.store.bundles import Bundle
 from attractory.store.database import Now, timestamp
 from attractory.store.errors import NotFoundError
 from attractory.store.search import AnyRow, Page, Search, datasets_with, page_of
-from attractory.store.storage import flush
+from attractory.store.storage import flushing_meanwhile
 from attractory.store.store import Store
 from attractory.store.tables import DATASET_PREFIX, attributes, datasets, new_id
 from attractory.store.versions import digest
@@ -72,11 +71,8 @@ def add_dataset(store: Store, owner: str, upload: Upload, read: Reader) -> Datas
     summary: dict[str, Any] = {}
 
     def parse(folder: Path) -> None:
-        # The disk can take the original while the child reads it.
-        with ThreadPoolExecutor(1) as meanwhile:
-            flushed = meanwhile.submit(flush, original_file)
+        with flushing_meanwhile(upload.folder, folder):
             summary.update(read(original_file, upload.name, upload.options, folder))
-        flushed.result()
 
     def link(folder: Path) -> None:
         (folder / ORIGINAL_FILE).hardlink_to(original_file)

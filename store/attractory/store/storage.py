@@ -3,10 +3,12 @@
 import errno
 import os
 import shutil
+import threading
 import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from obstore.store import S3Store
 CACHE_GRACE_SECONDS = 600
 # Left free, as the database may share the disk, and even a deletion must write to it.
 RESERVE_BYTES = 10**8
+FLUSH_SECONDS = 0.02
 
 
 class Storage(ABC):
@@ -159,6 +162,27 @@ def _as_connection_error() -> Iterator[None]:
         yield
     except BaseError as error:
         raise ConnectionError(f"The bucket did not answer: {str(error).splitlines()[0]}") from error
+
+
+@contextmanager
+def flushing_meanwhile(*folders: Path) -> Iterator[None]:
+    """Let the disk take files while they are being written, so that little is left for `put`."""
+    ended = threading.Event()
+
+    def keep_flushing() -> None:
+        while not ended.wait(FLUSH_SECONDS):
+            for path in [path for folder in folders for path in folder.iterdir()]:
+                with suppress(FileNotFoundError):
+                    flush(path)
+
+    with ThreadPoolExecutor(1) as meanwhile:
+        flushing = meanwhile.submit(keep_flushing)
+        try:
+            yield
+        finally:
+            ended.set()
+    # The system reports a failed write only once.
+    flushing.result()
 
 
 def flush(path: Path) -> None:

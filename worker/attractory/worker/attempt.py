@@ -16,6 +16,7 @@ from attractory.store import bundles, lifecycle, results
 from attractory.store.errors import ConflictError, NotFoundError
 from attractory.store.provenance import inputs_of, provenance
 from attractory.store.search import AnyRow
+from attractory.store.storage import flushing_meanwhile
 from attractory.store.store import Store
 from attractory.worker.supervisor import Child, KilledError, StoppedError, Watch
 
@@ -68,9 +69,9 @@ class Attempt:
             self.stop,
             self._note_progress,
         )
-        done = self._child.call(
-            "analyse", arguments | {"folder": str(scratch), "out": str(out)}, watch
-        )
+        arguments |= {"folder": str(scratch), "out": str(out)}
+        with flushing_meanwhile(out):
+            done = self._child.call("analyse", arguments, watch)
         bundle = self._patiently(bundles.write, store, "results", f"{job.id}-{job.attempts}", out)
 
         def commit() -> bool:
