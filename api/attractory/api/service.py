@@ -15,6 +15,7 @@ from attractory.store.users import User
 
 READERS = 3
 WRITERS = 2
+DRAWERS = 2
 SUBMITTERS = 2
 
 
@@ -34,6 +35,7 @@ class Service:
     # Slow work waits for threads of its own, so that it cannot starve the quick requests.
     readers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(READERS))
     writers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(WRITERS))
+    drawers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(DRAWERS))
     submitters: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(SUBMITTERS))
 
     async def read[*A, R](self, query: Callable[[Connection, *A], R], *arguments: *A) -> R:

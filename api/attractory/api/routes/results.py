@@ -134,7 +134,7 @@ async def _made(lab: Service, task: str, file_name: str, /, **arguments: Any) ->
         scratch = stack.enter_context(lab.store.storage.scratch())
         out = scratch / f"out.{format}"
         make = partial(lab.errand, task, scratch, out=str(out), **arguments)
-        await to_thread.run_sync(make, limiter=lab.writers)
+        await to_thread.run_sync(make, limiter=lab.drawers if task == "figure" else lab.writers)
         response = MadeFile(
             out,
             headers={"Content-Security-Policy": NO_SCRIPTS} if format in ("html", "svg") else None,
