@@ -4,7 +4,6 @@ A page's `python`, `sh` and `matlab` blocks run in one folder, each language in 
 script. A block directly below a line `<!-- not run: REASON -->` is left out.
 """
 
-import os
 import re
 import shutil
 import subprocess
@@ -14,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.deployment import COMMAND, TOKEN, clean_environment
+from tests.support.deployment import TOKEN, clean_environment
 from tests.support.octave import octave
-from tests.support.programs import program
+from tests.support.programs import shell_path
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -61,8 +60,7 @@ def example_data(tmp_path_factory):
 def run(embedded, example_data, tmp_path):
     folder = shutil.copytree(example_data, tmp_path / "work")
     environment = clean_environment(url=embedded.url, token=TOKEN, home=tmp_path / "home")
-    tools = [Path(COMMAND).parent, environment["PATH"], Path(program("jq")).parent]
-    environment |= {"PATH": os.pathsep.join(map(str, tools)), "MPLBACKEND": "agg"}
+    environment |= {"PATH": shell_path(), "MPLBACKEND": "agg"}
 
     def run(language, code):
         if language == "matlab":

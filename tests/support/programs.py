@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ CONDA_PACKAGES = {
     "redis-server": "redis-server",
     "weed": "seaweedfs",
     "octave": "octave",
+    "curl": "curl",
     "jq": "jq",
     "docker-compose": "docker-compose",
 }
@@ -29,6 +31,14 @@ def program(name):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     folders = os.pathsep.join([os.environ["PATH"], *map(str, debian)])
     return shutil.which(name, path=folders) or str(_installed(CONDA_PACKAGES[name]) / "bin" / name)
+
+
+def shell_path():
+    """A PATH with what the manual's shell recipes call."""
+    folders = [Path(program(name)).parent for name in ("curl", "jq")]
+    return os.pathsep.join(
+        [str(Path(sys.executable).parent), os.environ["PATH"], *map(str, folders)]
+    )
 
 
 def _installed(package):

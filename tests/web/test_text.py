@@ -1,13 +1,13 @@
 """Users' names stay text in the page, its plots and the report."""
 
 import json
-import shutil
 import subprocess
 
 import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.deployment import TOKEN, clean_environment
+from tests.support.programs import shell_path
 from tests.web.steps import button, card, circle, drawn, finished_job, link, stored
 
 # Short enough that no plot cuts them.
@@ -56,8 +56,8 @@ def test_hostile_names_stay_text_in_the_page_and_the_report(tab, page, embedded)
     assert TOKEN not in page.content()
     assert tab.errors == []
 
-    assert shutil.which("curl"), "The report's request is a curl command; install curl."
-    environment = clean_environment(url=embedded.url, token=TOKEN) | {"no_proxy": "127.0.0.1"}
+    environment = clean_environment(url=embedded.url, token=TOKEN)
+    environment |= {"no_proxy": "127.0.0.1", "PATH": shell_path()}
     command = ["sh", "-c", page.locator("pre").inner_text()]
     reply = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
     again = embedded.job(json.loads(reply)["id"], wait=100)
