@@ -1,4 +1,7 @@
-"""One restart of k-means, on a table of squared distances or on a few coordinates."""
+"""One restart of k-means, on a table of squared distances or on a few coordinates.
+
+NumPy's functions are written out as loops, which compile several times faster.
+"""
 
 import numpy as np
 from numba import njit
@@ -7,10 +10,11 @@ from attractory.core.arrays import Floats, Ints
 from attractory.core.overlap.kernels import NO_NAN, REORDER
 
 
-@njit(cache=True, nogil=True, fastmath=REORDER)
+@njit(cache=True, fastmath=REORDER)
 def _squares_to(point: Floats, across: Floats, squares: Floats) -> None:
     """The d² from the point to each column of `across`."""
-    squares[:] = 0
+    for k in range(len(squares)):
+        squares[k] = 0
     for n in range(len(point)):
         x, line = point[n], across[n]
         for k in range(len(squares)):
@@ -41,30 +45,33 @@ def all_squares(points: Floats, centres: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True, fastmath=NO_NAN)
-def _seeded(table: Floats, across: Floats, draws: Floats) -> Ints:
+def seeded(table: Floats, points: Floats, across: Floats, draws: Floats, labels: Ints) -> None:
     """Labels from greedy k-means++: each seed is the best of a few, drawn in proportion to d².
 
-    The d² come from the `table`, unless `across` holds the points as columns.
+    The d² come from the `table`, or if it is empty from the `points`, whose transpose is `across`.
     """
-    count = len(table)
-    labels, cumulative = np.zeros(count, np.int64), np.arange(1.0, count + 1)
-    nearest, computed = np.full(count, np.inf, table.dtype), np.empty(count, table.dtype)
-    chosen = np.empty(count, table.dtype)
+    count = len(labels)
+    nearest, cumulative = np.empty(count), np.empty(count)
+    squares, chosen = np.empty(count), np.empty(count)
+    for i in range(count):
+        nearest[i], cumulative[i] = np.inf, i + 1
     for k in range(len(draws)):
         least = np.inf
-        for draw in draws[k, : draws.shape[1] if k else 1]:
-            candidate = min(np.searchsorted(cumulative, draw * cumulative[-1], "right"), count - 1)
-            squares = table[candidate]
-            if len(across):
-                _squares_to(table[candidate], across, computed)
-                squares = computed
+        for trial in range(draws.shape[1] if k else 1):
+            drawn, seed, high = draws[k, trial] * cumulative[-1], np.int64(0), count - 1
+            while seed < high:
+                middle = (seed + high) // 2
+                seed, high = (seed, middle) if cumulative[middle] > drawn else (middle + 1, high)
+            if len(table):
+                for i in range(count):
+                    squares[i] = table[seed, i]
+            else:
+                _squares_to(points[seed], across, squares)
             potential = 0.0
             for i in range(count):
                 potential += np.fmin(nearest[i], squares[i])
             if potential < least:
-                least = potential
-                for i in range(count):
-                    chosen[i] = squares[i]
+                least, chosen, squares = potential, squares, chosen
         for i in range(count):
             labels[i] = k if chosen[i] < nearest[i] else labels[i]
             nearest[i] = np.fmin(nearest[i], chosen[i])
@@ -72,87 +79,89 @@ def _seeded(table: Floats, across: Floats, draws: Floats) -> Ints:
         for i in range(count):
             running += nearest[i]
             cumulative[i] = running
-    return labels
 
 
 @njit(cache=True, nogil=True, fastmath=NO_NAN)
-def restart_on_table(table: Floats, draws: Floats, most_steps: int) -> tuple[float, Ints]:
-    """The inertia and labels, with no centroid formed. For a cluster C of m points,
+def settle_on_table(table: Floats, labels: Ints, sizes: Floats, sums: Floats, steps: int) -> float:
+    """Lloyd's steps with no centroid formed. Gives the inertia. For a cluster C of m points,
 
     |x_i − c|² = Σ_{j∈C} d_ij² / m − Σ_{j,l∈C} d_jl² / 2m².
 
-    The sums over j change only when a point moves.
+    The `sums` over j (clusters × points) start at 0, and change only when a point moves.
     """
-    count, clusters = len(table), len(draws)
-    labels = _seeded(table, table[:0], draws)
-    sums, sizes = np.zeros((clusters, count)), np.zeros(clusters)
+    (clusters, count), best = sums.shape, np.empty(len(table), np.int64)
     for k in range(clusters):
-        own, members = sums[k], np.flatnonzero(labels == k)
-        sizes[k], odd = len(members), len(members) % 4
+        members, size = best, 0
+        for j in range(count):
+            if labels[j] == k:
+                members[size] = j
+                size += 1
+        for m in range(size % 4):
+            for i in range(count):
+                sums[k, i] += table[members[m], i]
         # Four rows at a time keep more of the table on its way from memory.
-        for m in range(odd, len(members), 4):
-            p, q = table[members[m]], table[members[m + 1]]
-            r, s = table[members[m + 2]], table[members[m + 3]]
+        for m in range(size % 4, size, 4):
+            p, q, r, s = members[m], members[m + 1], members[m + 2], members[m + 3]
             for i in range(count):
-                own[i] += np.float64(p[i]) + q[i] + r[i] + s[i]
-        for j in members[:odd]:
-            row = table[j]
-            for i in range(count):
-                own[i] += row[i]
-    scatter, least, best = np.empty(clusters), np.empty(count), labels.copy()
-    for _ in range(most_steps):
-        scatter[:] = 0
+                sums[k, i] += np.float64(table[p, i]) + table[q, i] + table[r, i] + table[s, i]
+    scatter, least, inertia = np.empty(clusters), np.empty(count), 0.0
+    for _ in range(steps):
+        for k in range(clusters):
+            scatter[k] = 0
         for i in range(count):
             scatter[labels[i]] += sums[labels[i], i] / (2 * sizes[labels[i]])
         for i in range(count):
             k = labels[i]
             least[i], best[i] = (sums[k, i] - scatter[k]) / sizes[k] * (1 - 1e-9), k
+        inertia = 0.0
         for k in range(clusters):
             if sizes[k]:
-                own, inverse, offset = sums[k], 1 / sizes[k], scatter[k]
+                inverse, offset = 1 / sizes[k], scatter[k]
+                inertia += offset
                 for i in range(count):
-                    square = (own[i] - offset) * inverse
+                    square = (sums[k, i] - offset) * inverse
                     best[i] = k if square < least[i] else best[i]
                     least[i] = np.fmin(square, least[i])
         moved = 0
         for j in range(count):
-            if best[j] != labels[j] and sizes[labels[j]] > 1:
-                old, new, row = sums[labels[j]], sums[best[j]], table[j]
+            old, new = labels[j], best[j]
+            if new != old and sizes[old] > 1:
                 for i in range(count):
-                    old[i] -= row[i]
-                    new[i] += row[i]
-                sizes[labels[j]] -= 1
-                sizes[best[j]] += 1
-                labels[j] = best[j]
+                    sums[old, i] -= table[j, i]
+                    sums[new, i] += table[j, i]
+                sizes[old] -= 1
+                sizes[new] += 1
+                labels[j] = new
                 moved += 1
         if not moved:
             break
-    return scatter.sum(), labels
+    return inertia
 
 
 @njit(cache=True, nogil=True, fastmath=NO_NAN)
-def restart_on_points(points: Floats, draws: Floats, most_steps: int) -> tuple[float, Ints]:
-    """The inertia and labels. A point is looked at again only when centroids have moved by as
-    much as its `margin`, the lead of its own centroid over the next (Hamerly's bound).
+def settle_on_points(
+    points: Floats, labels: Ints, sizes: Floats, sums: Floats, steps: int
+) -> float:
+    """The same with `sums` of coordinates (columns × clusters). A point is looked at again only
+    when centroids have moved by its `margin`, its own centroid's lead (Hamerly's bound).
     """
-    (count, width), clusters = points.shape, len(draws)
-    labels = _seeded(points, points.T.copy(), draws)
-    sums, sizes = np.zeros((width, clusters)), np.zeros(clusters)
+    count, (width, clusters) = len(points), sums.shape
+    centres, shifts = np.zeros((width, clusters)), np.empty(clusters)
+    margin, squares = np.empty(count), np.empty(clusters)
     for i in range(count):
-        sizes[labels[i]] += 1
+        margin[i] = 0
         for n in range(width):
             sums[n, labels[i]] += points[i, n]
-    centres, shifts = np.zeros((width, clusters)), np.empty(clusters)
-    margin, squares = np.zeros(count), np.empty(clusters)
-    for _ in range(most_steps):
+    for _ in range(steps):
+        moved, largest = 0, 0.0
         for k in range(clusters):
             shift = 0.0
             for n in range(width):
-                centre = sums[n, k] / max(sizes[k], 1)
+                centre = sums[n, k] / np.fmax(sizes[k], 1.0)
                 shift += (centre - centres[n, k]) ** 2
                 centres[n, k] = centre
             shifts[k] = np.sqrt(shift)
-        moved, largest = 0, shifts.max()
+            largest = np.fmax(largest, shifts[k])
         for i in range(count):
             own = labels[i]
             margin[i] -= shifts[own] + largest
@@ -164,7 +173,10 @@ def restart_on_points(points: Floats, draws: Floats, most_steps: int) -> tuple[f
                 to_next = np.fmin(to_next, squares[k])
             margin[i] = np.sqrt(to_next) - np.sqrt(to_own)
             if to_next < to_own * (1 - 1e-9) and sizes[own] > 1:
-                labels[i] = new = squares.argmin()
+                new = 0
+                while squares[new] != to_next:
+                    new += 1
+                labels[i] = new
                 sizes[own] -= 1
                 sizes[new] += 1
                 for n in range(width):
@@ -177,4 +189,4 @@ def restart_on_points(points: Floats, draws: Floats, most_steps: int) -> tuple[f
     for i in range(count):
         for n in range(width):
             inertia += (points[i, n] - centres[n, labels[i]]) ** 2
-    return inertia, labels
+    return inertia

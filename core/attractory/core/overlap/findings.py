@@ -114,7 +114,7 @@ def _groups(
     labels: Sequence[str], linked: Bools, close: Bools
 ) -> Iterator[tuple[str, Bools, bool]]:
     """Each connected set of runs, its links, and whether every two of its runs are `close`."""
-    count, group = scipy.sparse.csgraph.connected_components(linked)
+    count, group = scipy.sparse.csgraph.connected_components(scipy.sparse.csr_array(linked))
     for inside in group == np.arange(count)[:, None]:
         if (size := inside.sum()) > 1:
             within = np.outer(inside, inside)

@@ -102,12 +102,12 @@ def _as_weights(weights: ArrayLike | None, width: int) -> Floats:
 def _is_tame(pool: Pool) -> bool:
     """Whether every value is there, and small enough to be squared."""
 
-    def is_tame(task: tuple[Pool, slice]) -> bool:
-        [(_, block)] = task[0].raw(task[1])
-        # The quickest pass, but float32 can overflow in it.
-        bound = float(np.einsum("ij,ij->", block, block)) ** 0.5
-        return bound < limit or float(np.abs(block).max()) < limit
+    def is_small(block: Floats) -> bool:
+        whole = block.flags.c_contiguous
+        squares = np.vdot(block, block) if whole else np.einsum("ij,ij->", block, block)
+        # Squares are the quickest to find, but in float32 they can overflow.
+        return float(squares) < limit**2 or float(np.abs(block).max()) < limit
 
     limit = LARGEST_VALUE / max(float(pool.root_weights.max()), 1.0)
-    runs = map(pool.run, range(len(pool.runs)))
-    return all(in_parallel(is_tame, [(run, p) for run in runs for p in run.panels(SURVEY_PANEL)]))
+    panels = pool.panels(SURVEY_PANEL)
+    return all(in_parallel(lambda panel: all(is_small(u) for _, u in pool.raw(panel)), panels))

@@ -129,7 +129,7 @@ def covering_patches(possible: Bools, order: Ints) -> Ints:
                 for place in range(filled % ACROSS, ACROSS):
                     patches[count - 1, DOWN + place] = j
                 filled += 1
-    return patches[:count].copy()
+    return patches[:count]
 
 
 @njit(cache=True, nogil=True)

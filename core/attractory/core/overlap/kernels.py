@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from attractory.core.arrays import Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
 REORDER = {"reassoc", "contract"}
@@ -34,10 +34,15 @@ def lower_ceilings(
 
 @njit(cache=True, nogil=True)
 def under_ceilings(
-    products: Floats, a: Floats, b: Floats, skip: int, ceiling_a: Floats, ceiling_b: Floats
-) -> np.ndarray:
-    """Which pairs, of those with j ≥ i + skip, may be the nearest of their row or column."""
-    possible = np.zeros(products.shape, np.bool_)
+    products: Floats,
+    a: Floats,
+    b: Floats,
+    skip: int,
+    ceiling_a: Floats,
+    ceiling_b: Floats,
+    possible: Bools,
+) -> None:
+    """Flag the pairs, of those with j ≥ i + skip, that may be nearest in their row or column."""
     for i in range(len(products)):
         first = max(i + skip, 0)
         row, low, reach, ceiling = (
@@ -50,7 +55,6 @@ def under_ceilings(
         for j in range(len(row)):
             lower = max(own_low + low[j] - 2 * row[j] - own_reach * reach[j], 0.0)
             flags[j] = (lower < own_ceiling) | (lower < ceiling[j])
-    return possible
 
 
 @njit(cache=True, nogil=True, fastmath=REORDER)

@@ -105,18 +105,29 @@ def _labels_for_all(pool: Pool, centres: Centres) -> Ints:
 
 
 def _best_restart(pool: Pool, count: int, restarts: int, seed: int) -> Ints:
-    from attractory.core.overlap.cluster_kernels import restart_on_points, restart_on_table
+    from attractory.core.overlap import cluster_kernels as kernels
+
+    def restart(draws: Floats) -> tuple[float, Ints]:
+        labels = np.zeros(len(pool), np.int64)
+        kernels.seeded(table, points, across, draws, labels)
+        sizes = np.bincount(labels, minlength=count).astype(float)
+        return settle(labels, sizes, np.zeros(sums), MOST_STEPS), labels
 
     def best_of(batch: slice) -> tuple[float, Ints]:
         random = np.random.default_rng([seed, batch.start])
         draws = random.random((batch.stop - batch.start, count, 2 + int(np.log(count))))
-        return min((restart(each, MOST_STEPS) for each in draws), key=lambda found: found[0])
+        return min(map(restart, draws), key=lambda found: found[0])
 
+    table: Floats = np.empty((0, 0), np.float32)
+    points: Floats = np.empty((0, 0))
     if pool.width <= WIDEST_ON_POINTS:
-        restart = partial(restart_on_points, pool.load())
+        points = pool.load()
+        settle, sums = partial(kernels.settle_on_points, points), (pool.width, count)
     else:
         progress.report(0, "Multiplying snapshots")
-        restart = partial(restart_on_table, _distance_table(pool))
+        table = _distance_table(pool)
+        settle, sums = partial(kernels.settle_on_table, table), (count, len(pool))
+    across = points.T.copy()
     with progress.portion(0.25, 1):
         found = in_parallel(best_of, blocks(restarts, RESTARTS_AT_ONCE), "Restarting k-means")
     return min(found, key=lambda best: best[0])[1]

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from attractory.core.arrays import Floats
-from attractory.core.overlap.pool import PANEL, Pool
+from attractory.core.overlap.pool import Pool
 from attractory.core.threads import in_parallel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+MIXING_PANEL = 512
 
 
 def mix_fields(pool: Pool, mixing: Floats | csr_array, fields: Floats, stage: str) -> None:
@@ -26,4 +28,4 @@ def mix_fields(pool: Pool, mixing: Floats | csr_array, fields: Floats, stage: st
 
     whole = pool.unweighted()
     # Each panel goes through all of `mixing`, so many fields call for wide panels.
-    in_parallel(mix, whole.panels(max(PANEL, len(fields) // 2)), stage)
+    in_parallel(mix, whole.panels(max(MIXING_PANEL, len(fields) // 2)), stage)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
+from math import ceil
 from typing import Protocol, Self
 
 import numpy as np
@@ -12,12 +14,12 @@ from attractory.core.arrays import Floats, Ints
 from attractory.core.indexing import as_slice
 from attractory.core.threads import blocks, in_parallel
 
-PANEL = 256
+NARROWEST, WIDEST = 256, 1024
 # Fewer cells are not worth a panel's fixed costs, and more would crowd memory.
 FEWEST_CELLS, MOST_CELLS = 2**19, 2**23
 # Panels are summed in this many batches, whatever the number of threads, so sums never change.
 BATCHES = 8
-CACHE_LINE = 64
+CACHE_LINE, VECTOR = 64, 16
 
 # Makes a float64 array of zeros. Outputs as large as a field come from it, so may live in a file.
 type Allocate = Callable[[tuple[int, int]], Floats]
@@ -33,7 +35,7 @@ def on_cache_lines[T: np.generic](shape: tuple[int, int], kind: type[T]) -> NDAr
 
 def scatter(points: Floats) -> float:
     """Σ |x − x̄|², for points whose origin lies among them, so that little cancels."""
-    sums = np.ones(len(points)) @ points
+    sums = np.dot(np.ones(len(points)), points)
     return max(float(np.vdot(points, points) - sums @ (sums / len(points))), 0.0)
 
 
@@ -64,12 +66,12 @@ class Pool:
         return cls([points], [np.arange(rows)], np.ones(width), np.zeros(width))
 
     def __len__(self) -> int:
-        return int(self.starts[-1])
+        return sum(map(len, self.rows))
 
     @cached_property
     def starts(self) -> Ints:
         """Where each run starts in the stack, and where the last one ends."""
-        return np.cumsum([0, *map(len, self.rows)])
+        return np.array([0, *accumulate(map(len, self.rows))])
 
     @cached_property
     def width(self) -> int:
@@ -108,9 +110,11 @@ class Pool:
 
     def span(self, members: slice) -> Self:
         """Only this stretch of the stack."""
-        lows, highs = (np.maximum(end - self.starts, 0) for end in (members.start, members.stop))
-        chosen = zip(self.rows, lows, highs, strict=False)
-        return replace(self, rows=[rows[low:high] for rows, low, high in chosen])
+        rows = [
+            own[max(members.start - start, 0) : max(members.stop - start, 0)]
+            for own, start in zip(self.rows, self.starts.tolist(), strict=False)
+        ]
+        return replace(self, rows=rows)
 
     def run(self, number: int) -> Self:
         return self.span(slice(*self.starts[number : number + 2]))
@@ -119,11 +123,13 @@ class Pool:
         """The same snapshots as u − origin in every cell, with NaN where one is missing."""
         return replace(self, root_weights=np.ones_like(self.root_weights))
 
-    def panels(self, size: int = PANEL) -> list[slice]:
-        """Ranges of columns that together cover the cells with weight."""
-        rows = max(len(self), 1)
-        size = min(max(size, min(FEWEST_CELLS // rows, 4 * size)), max(MOST_CELLS // rows, 16))
-        ranges = blocks(len(self.root_weights), size)
+    def panels(self, size: int | None = None) -> list[slice]:
+        """Ranges of about `size` columns that together cover the cells with weight."""
+        rows, columns = max(len(self), 1), len(self.root_weights)
+        size = size or min(max(FEWEST_CELLS // rows, NARROWEST), WIDEST)
+        size = min(size, max(MOST_CELLS // rows, VECTOR))
+        # Even, so that threads end together, and in whole vectors.
+        ranges = blocks(columns, VECTOR * ceil(columns / ceil(columns / size) / VECTOR))
         return [panel for panel in ranges if self.root_weights[panel].any()]
 
     def kept(self, panel: slice) -> slice | Ints:
@@ -185,8 +191,9 @@ class Pool:
 
     @cached_property
     def _windows(self) -> list[tuple[int, slice | Ints, slice]]:
+        starts = self.starts.tolist()
         return [
-            (number, _window(rows), slice(*self.starts[number : number + 2]))
+            (number, _window(rows), slice(starts[number], starts[number + 1]))
             for number, rows in enumerate(self.rows)
             if len(rows)
         ]

@@ -21,7 +21,7 @@ from attractory.core.overlap.pool import Pool, scatter
 from attractory.core.threads import blocks, in_parallel
 
 GRAM_PANEL, GRAM_STRIP = 2048, 384
-BLOCK_CELLS = 2**17
+BLOCK_CELLS = 2**18
 MATRIX_CELLS_AT_ONCE = 2**24
 CENTRING_SAMPLE = 256
 # In a table, singular values are used if one column has under UNEQUAL of another's energy.
@@ -102,7 +102,8 @@ def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
 
     def moments(block: slice) -> tuple[Floats, Floats]:
         points = near.span(block).load()
-        return np.ones(len(points)) @ points, points.T @ points
+        # Unlike @, dot releases the GIL even when its result is small.
+        return np.dot(np.ones(len(points)), points), np.dot(points.T, points)
 
     def project(block: slice) -> None:
         np.matmul(centred.span(block).load(), directions, coefficients[block])

@@ -34,7 +34,7 @@ class RestProducts:
         orders = {piece: sketch.neighbourly_order(piece) for piece in {tile.a for tile in tiles}}
         numbers = range(len(tiles))
         self.patches = in_parallel(
-            lambda n: kernels.covering_patches(possible[n], orders[tiles[n].a]), numbers
+            lambda n: kernels.covering_patches(possible[n], orders[tiles[n].a]).copy(), numbers
         )
         self.sums = [np.zeros((len(own), kernels.DOWN * kernels.ACROSS)) for own in self.patches]
 

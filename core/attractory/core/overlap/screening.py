@@ -52,7 +52,8 @@ def _candidates(pool: Pool, sketch: Sketch, tiles: Sequence[Tile], nearest: Floa
         ceilings = nearest[tile.run_b, tile.a].copy(), nearest[tile.run_a, tile.b].copy()
         given = bounds.products, bounds.a, bounds.b, tile.skip, *ceilings
         kernels.lower_ceilings(*given)
-        return kernels.under_ceilings(*given)
+        kernels.under_ceilings(*given, possible := np.zeros(bounds.products.shape, bool))
+        return possible
 
     def pairs(number: int) -> Ints:
         i, j = np.divmod(np.flatnonzero(possible[number]), possible[number].shape[1])

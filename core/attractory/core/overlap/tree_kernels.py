@@ -14,7 +14,7 @@ from attractory.core.overlap.kernels import NO_NAN
 LEAF = 64
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _split(points: Floats, axis: int, middle: int) -> None:
     """Reorder the rows so that those before `middle` are the lowest on the axis."""
     low, high, draw = 0, len(points) - 1, len(points)
@@ -44,9 +44,10 @@ def build(points: Floats) -> tuple[Floats, Floats]:
     rows, axes = points.shape
     count = (rows + LEAF - 1) // LEAF
     leaves, boxes = np.empty((count, axes, LEAF)), np.empty((2 * count, 2, axes))
-    sizes, starts = np.full(2 * count, LEAF), np.zeros(2 * count, np.int64)
-    for node in range(count - 1, 0, -1):
-        sizes[node] = sizes[2 * node] + sizes[2 * node + 1]
+    sizes, starts = np.empty(2 * count, np.int64), np.empty(2 * count, np.int64)
+    for node in range(2 * count - 1, 0, -1):
+        sizes[node] = sizes[2 * node] + sizes[2 * node + 1] if node < count else LEAF
+    starts[1] = 0
     for node in range(1, 2 * count):
         start, end = starts[node], min(starts[node] + sizes[node], rows)
         low, high = boxes[node, 0], boxes[node, 1]
@@ -54,9 +55,9 @@ def build(points: Floats) -> tuple[Floats, Floats]:
             low[n] = high[n] = points[start, n]
         for i in range(start, end):
             for n in range(axes):
-                low[n], high[n] = min(low[n], points[i, n]), max(high[n], points[i, n])
+                low[n], high[n] = np.fmin(low[n], points[i, n]), np.fmax(high[n], points[i, n])
         if node < count:
-            widest = 0
+            widest = np.int64(0)
             for n in range(axes - 1):
                 if high[n] - low[n] > high[widest] - low[widest]:
                     widest = n
@@ -77,7 +78,8 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int) -> tuple
     best, gaps, squares = np.empty(LEAF), np.empty(LEAF), np.empty(LEAF)
     stack, total, pairs = np.empty(128, np.int64), 0.0, 0
     for packet in queries:
-        best[:] = np.inf
+        for q in range(LEAF):
+            best[q] = np.inf
         stack[0], depth = 1, 1
         while depth:
             depth -= 1
