@@ -49,8 +49,8 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
 
     Nested names are joined with `_`, and a name that an array has taken gets `value_` before it.
     """
-    found = stored_variables(saved)
-    described, sizes = described_values(kind), sizes_of(found)
+    stored = stored_variables(saved)
+    found, described, sizes = {v.name: v for v in stored}, described_values(kind), sizes_of(stored)
     data_unit = saved.columns.unit if saved.columns else ""
     for path, held, unit in _leaves(saved.values, ()):
         if (data := as_array(held)) is None:
@@ -63,13 +63,14 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
         pairs = zip(dims, data.shape, strict=True)
         if len(dims) != data.ndim or any(sizes.get(dim, size) != size for dim, size in pairs):
             dims = tuple(f"{name}_axis_{axis + 1}" for axis in range(data.ndim))
-        while name in {*sizes, *dims, *(variable.name for variable in found)}:
+        while name in found or name in sizes or name in dims:
             name = f"value_{name}"
         unit = unit or filled_unit(about.unit, saved.time_unit, data_unit)
-        found.append(Variable(name, data, dims, unit, about.description))
-        sizes |= sizes_of(found[-1:])
+        found[name] = Variable(name, data, dims, unit, about.description)
+        sizes |= sizes_of([found[name]])
     return [
-        replace(v, name=f"value_{v.name}") if v.name in sizes and not v.dims else v for v in found
+        replace(v, name=f"value_{v.name}") if v.name in sizes and not v.dims else v
+        for v in found.values()
     ]
 
 
