@@ -104,6 +104,12 @@ def test_a_lag_that_hides_a_turn_is_flagged():
     assert "aliasing" in codes(dmd(spiral(300, 1.0, 2 * np.pi / 10), lag=7))
 
 
+@pytest.mark.parametrize("lag", [7, 9, 11, 47])
+def test_a_lag_that_hides_a_turn_does_not_fool_the_period(lag):
+    found = dmd(spiral(400, 1.0, 2 * np.pi / 10) + 0.05 * noise(400, 2), lag=lag)
+    assert found.period == pytest.approx(10, rel=1e-3)
+
+
 def test_the_clock_and_the_units_change_no_rate():
     rows = spiral(2000, 1.0) + 0.1 * noise(2000, 2)
     first = dmd(rows, Timeline.from_times(0.25 * np.arange(2000)))

@@ -72,6 +72,20 @@ def test_a_lag_that_hides_a_turn_is_flagged():
     assert "aliasing" in codes(koopman(harmonics(ANGLE), lag=15))
 
 
+@pytest.mark.parametrize("lag", [15, 20, 43])
+def test_a_lag_that_hides_a_turn_fools_neither_the_period_nor_the_forecast(lag):
+    found = koopman(harmonics(ANGLE), lag=lag, horizon=5)
+    assert (found.period, found.skill) == pytest.approx((2 * np.pi / 0.3, 1))
+    expected = harmonics(ANGLE[-1] + 0.3 * found.lead_time)
+    np.testing.assert_allclose(found.forecast, expected, atol=1e-8)
+
+
+def test_the_default_horizon_fits_in_short_stretches():
+    rows = np.arange(4_000)
+    found = koopman(harmonics(0.02 * rows), Timeline.from_times(rows + rows // 40))
+    assert found.skill == pytest.approx(1)
+
+
 def test_rows_stay_aligned_and_no_pair_crosses_a_gap():
     basis = harmonics(ANGLE + 2.0 * (np.arange(400) > 150))
     basis[150] = np.nan

@@ -44,6 +44,12 @@ def incomplete_rows(rows: Floats) -> Bools:
         return ~np.isfinite(rows @ np.full(rows.shape[1], 0.5 / rows.shape[1], rows.dtype))
 
 
+def quantiles(sample: Floats, *shares: float) -> Floats:
+    """The nearest entries along the last axis. For a few thousand, sorting beats `np.quantile`."""
+    places = [round(share * (sample.shape[-1] - 1)) for share in shares]
+    return np.sort(sample)[..., places].T
+
+
 def with_fixed_signs[V: NDArray[np.inexact]](vectors: V) -> V:
     """The columns, each turned so that its largest entry is real and positive."""
     largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from attractory.core import progress
 from attractory.core.arrays import Complexes, Floats, Ints
+from attractory.core.blas import one_blas_thread
+from attractory.core.correlation import longest_lag
 from attractory.core.errors import InputError
 from attractory.core.linear.eigenmodes import Eigenmodes, eigenmodes
 from attractory.core.linear.forecast import advanced, skill
@@ -20,13 +22,22 @@ from attractory.core.linear.pairs import (
     require_pairs,
     rows_with,
     sampled,
-    whitening,
+    shifted,
+    summed,
+    width_of,
 )
-from attractory.core.linear.rotation import LASTING, aliased, fastest_turn, main_rotation
+from attractory.core.linear.rotation import (
+    LASTING,
+    aliased,
+    main_rotation,
+    no_rotation,
+    unaliased_modes,
+    with_whole_turns,
+)
 from attractory.core.modes import as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Mode, Value
-from attractory.core.threads import blocks
+from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import Timeline, as_series
 
 HELD_BACK = 0.2
@@ -74,6 +85,7 @@ class Koopman:
     warnings: tuple[Caveat, ...]
 
 
+@one_blas_thread()
 def koopman(
     coordinates: ArrayLike,
     timeline: Timeline | None = None,
@@ -95,7 +107,7 @@ def koopman(
     require_at_least(1, lag=lag, horizon=horizon, count=count, functions=functions)
     even = evenly_sampled(coordinates, timeline)
     observed, timeline = evenly_sampled(observed, timeline).values, even.timeline
-    present = rows_with(timeline)
+    present, dt = rows_with(timeline), timeline.dt
     features, _ = about_typical(even.values, present)
     seen, typical = about_typical(observed, present)
 
@@ -104,8 +116,8 @@ def koopman(
     starts = rows_with(timeline, future=lag)
     require_pairs(len(starts), coordinates.shape[1] + 2, lag)
     early, late = np.split(starts, [round((1 - HELD_BACK) * len(starts))])
-    early_pairs = moments(features, early, (0, lag))
-    fit = eigenmodes(early_pairs + moments(features, late, (0, lag)))
+    early_pairs = moments(early, features, shifted(features, lag))
+    fit = eigenmodes(early_pairs + moments(late, features, shifted(features, lag)))
     if not fit.multipliers.size:
         raise InputError("constant_data", "The coordinates never change, so they have no modes.")
     early_sums = _sums(features, seen, early)
@@ -113,15 +125,20 @@ def koopman(
     loadings, mean, variance = _regression(fit, all_sums)
     fit, explained = fit.strongest_first(loadings)
     shares = explained / (variance or 1.0)
+    fit, fastest = with_whole_turns(fit, shares, features, timeline, lag)
     turning = main_rotation(fit, shares, features, seen, timeline, lag)
-    modes = as_modes(fit.multipliers, lag * timeline.dt)
+    modes, unaliased = as_modes(fit.multipliers, lag * dt), unaliased_modes(fit, lag * dt)
+    rotation = None if turning is None else unaliased[turning]
 
     progress.report(0.6, "Forecasting")
-    horizon = horizon or _default_horizon(modes[turning or 0], timeline.dt, lag, len(late))
-    leads = np.unique(np.linspace(horizon, 0, MOST_LEADS, endpoint=False).round().clip(1)).astype(
-        int
-    )
+    testable = min(len(late), longest_lag(timeline))
+    horizon = horizon or _default_horizon(rotation or unaliased[0], dt, lag, testable)
+    spaced = np.linspace(horizon, 0, MOST_LEADS, endpoint=False)
+    leads = np.unique(spaced.round().clip(1)).astype(int)
     early_fit = eigenmodes(early_pairs)
+    if np.abs(fit.phases).max() > np.pi:
+        every = np.ones(len(early_fit.phases))
+        early_fit, _ = with_whole_turns(early_fit, every, features, timeline, lag)
     early_loadings, early_mean, _ = _regression(early_fit, early_sums)
     skills = skill(
         early_fit,
@@ -141,9 +158,7 @@ def koopman(
         evaluated = np.append(evaluated, turning)
     on_rows = even.aligned(_on_rows(fit.take(evaluated), features, timeline))
 
-    warnings = even.warnings + aliased(
-        fit, shares, fastest_turn(fit, shares, features, timeline), lag
-    )
+    warnings = even.warnings + aliased(fit, shares, fastest, lag)
     if np.isnan(skills[-1]):
         message = (
             f"The held-back end of the record has no unbroken stretch of {horizon:,} rows to test "
@@ -151,22 +166,19 @@ def koopman(
         )
         warnings += (Caveat("no_skill", message),)
     if turning is None:
-        message = (
-            "No Koopman mode is a rotation that stands above the noise, so there is no period."
-        )
-        warnings += (Caveat("no_koopman_rotation", message),)
+        warnings += (no_rotation("Koopman"),)
     return Koopman(
         modes=modes[: len(listed)],
         shares=shares[listed],
-        rotation=None if turning is None else modes[turning],
-        period=None if turning is None else 2 * np.pi / modes[turning].angular_frequency,
+        rotation=rotation,
+        period=2 * np.pi / rotation.angular_frequency if rotation else None,
         lag=lag,
         horizon=horizon,
         residual=fit.residual,
         skill=None if np.isnan(skills[-1]) else float(skills[-1]),
         eigenfunctions=on_rows[:, :stored],
         shapes=fit.vectors[listed] @ loadings,
-        lead_time=leads * timeline.dt,
+        lead_time=leads * dt,
         forecast=typical
         + mean
         + advanced(fit, features(present[-1:]), leads / lag)[:, 0] @ loadings,
@@ -178,41 +190,47 @@ def koopman(
 
 def _on_rows(fit: Eigenmodes, features: Features, timeline: Timeline) -> Complexes:
     functions = np.empty((len(timeline), len(fit.multipliers)), np.complex64)
-    with np.errstate(invalid="ignore", over="ignore"):
-        for block in blocks(len(timeline), BLOCK_ROWS):
+
+    def evaluate(block: slice) -> None:
+        with np.errstate(invalid="ignore", over="ignore"):
             functions[block] = fit.at(features(np.arange(block.start, block.stop)))
+
+    in_parallel(evaluate, blocks(len(timeline), BLOCK_ROWS))
     functions[~timeline.present] = complex(np.nan, np.nan)
     return functions
 
 
 def _sums(features: Features, observed: Features, rows: Ints) -> Floats:
     """Σ (x, 1)ᵀ (z, |z|²) over the rows."""
-    size, width = features(rows[:0]).shape[1], observed(rows[:0]).shape[1]
-    sums = np.zeros((size + 1, width + 1))
-    for block in blocks(len(rows), max(32 * BLOCK_ROWS // width, 16)):
-        z = observed(rows[block])
-        sums[:-1, :-1] += features(rows[block]).T @ z
-        sums[-1, :-1] += np.ones(len(z)) @ z
-        sums[-1, -1] += np.vdot(z, z)
-    return sums
+    size, width = width_of(features), width_of(observed)
+
+    def of_block(block: slice) -> Floats:
+        z, sums = observed(rows[block]), np.zeros((size + 1, width + 1))
+        sums[:-1, :-1] = np.dot(features(rows[block]).T, z)
+        sums[-1, :-1], sums[-1, -1] = np.dot(np.ones(len(z)), z), np.vdot(z, z)
+        return sums
+
+    return summed(of_block, blocks(len(rows), max(32 * BLOCK_ROWS // width, 32)))
 
 
 def _regression(fit: Eigenmodes, sums: Floats) -> tuple[Floats, Floats, float]:
     """B, z̄ and the total variance of z, for z − z̄ ≈ (x − x̄) B."""
     means = sums / fit.pairs
-    mean, white = means[-1, :-1], whitening(fit.covariance)
+    mean, white = means[-1, :-1], fit.white
     loadings = white @ (white.T @ (means[:-1, :-1] - np.outer(fit.mean, mean)))
     return loadings, mean, float(means[-1, -1] - mean @ mean)
 
 
 def _default_lag(features: Features, timeline: Timeline) -> int:
     """It grows until every mode has decayed a little, or a lasting one makes a quarter turn."""
-    lag, longest, decayed = 1, max(int(timeline.paired(1).sum()) // 50, 1), 0.0
+    lag, longest, decayed = 1, np.count_nonzero(timeline.paired(1)) // 50, 0.0
+    present = np.count_nonzero(timeline.present)
     while lag < longest:
-        fit = eigenmodes(moments(features, sampled(rows_with(timeline, future=lag)), (0, lag)))
+        rows = sampled(rows_with(timeline, future=lag))
+        fit = eigenmodes(moments(rows, features, shifted(features, lag)))
         moduli, further = np.abs(fit.multipliers), lag + max(lag // 2, 1)
         turn = np.abs(np.angle(fit.multipliers[moduli > LASTING])).max(initial=0)
-        too_few = 2 * timeline.paired(further).sum() < timeline.present.sum()
+        too_few = 2 * np.count_nonzero(timeline.paired(further)) < present
         # Sensor noise takes a share off every |λ| at once, and that is no decay.
         decayed = decayed or max(DECAYED * moduli.max(initial=0), LASTING)
         if moduli.max(initial=0) <= decayed or turn * further / lag > TURNED or too_few:
@@ -221,8 +239,8 @@ def _default_lag(features: Features, timeline: Timeline) -> int:
     return lag
 
 
-def _default_horizon(leading: Mode, dt: float, lag: int, held_back: int) -> int:
+def _default_horizon(leading: Mode, dt: float, lag: int, testable: int) -> int:
     """Half the leading mode's decay time or its period, whichever is shorter, in whole lags."""
-    rate = max(2 * leading.decay_rate, leading.angular_frequency / (2 * np.pi))
-    rows = 1 / max(rate * dt, 2 / (held_back + 1))
+    rate = max(2 * leading.decay_rate, abs(leading.angular_frequency) / (2 * np.pi))
+    rows = 1 / max(rate * dt, 2 / (testable + 1))
     return lag * max(round(rows / lag), 1)

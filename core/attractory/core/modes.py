@@ -31,7 +31,7 @@ def whole_pairs(multipliers: Complexes, count: int) -> int:
 
 def unwrapped[P: (float, Floats)](phase: P, expected: P) -> P:
     """The phase, with the whole turns that bring it nearest to the one expected."""
-    return phase + 2 * np.pi * np.rint((expected - phase) / (2 * np.pi))
+    return phase + 2 * np.pi * ((expected - phase + np.pi) // (2 * np.pi))
 
 
 def is_rotation(mode: Mode, noise: float) -> bool:

@@ -35,7 +35,7 @@ def evenly_sampled(rows: Floats, timeline: Timeline) -> Even:
     dt = timeline.dt
     steps, joined = np.diff(timeline.time), timeline.paired(1)
     off = (steps < (1 - STEP_TOLERANCE) * dt) | (steps > (1 + STEP_TOLERANCE) * dt)
-    share = np.count_nonzero(off & joined) / max(np.count_nonzero(joined), 1)
+    share = np.count_nonzero(off & joined) / (np.count_nonzero(joined) or 1)
     if share <= UNEVEN_SHARE:
         return Even(rows, timeline)
     times, positions = [], []

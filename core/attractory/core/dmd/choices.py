@@ -4,7 +4,15 @@ import numpy as np
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.dmd.subspace import MOST_RANK, Subspace
-from attractory.core.linear.pairs import Features, moments, rows_with, sampled, whitening
+from attractory.core.linear.pairs import (
+    Features,
+    moments,
+    rows_with,
+    sampled,
+    shifted,
+    whitening,
+    width_of,
+)
 from attractory.core.timeline import Timeline
 
 SAMPLE_ROWS = 4096
@@ -18,10 +26,11 @@ WORTH_DELAYS = 0.15
 
 def is_exact(features: Features, timeline: Timeline, center: bool) -> bool:
     """Whether a linear map takes each row to the next, with pairs to spare."""
-    rows, size = rows_with(timeline, future=1), features(np.arange(0)).shape[1]
+    rows, size = rows_with(timeline, future=1), width_of(features)
     if len(rows) <= size + center:
         return False
-    covariance = moments(features, sampled(rows, 256 + 2 * size), (0, 1)).about_mean(center)[1]
+    rows = sampled(rows, 256 + 2 * size)
+    covariance = moments(rows, features, shifted(features, 1)).about_mean(center)[1]
     now, later = slice(size), slice(size, None)
     white = whitening(covariance[later, later])
     explained = white.T @ covariance[later, now] @ whitening(covariance[now, now])
@@ -37,7 +46,7 @@ def signal_rank(pod: Subspace, timeline: Timeline, center: bool) -> int:
     if is_exact(lambda rows: pod.coefficients(rows, most), timeline, center):
         return most
     rows = sampled(rows_with(timeline, future=2), SAMPLE_ROWS)
-    shape = int(timeline.present.sum()), len(pod.mean)
+    shape = int(np.count_nonzero(timeline.present)), len(pod.mean)
     most = min(most, _above_floor(pod.variances, min(shape) / max(shape)), max(len(rows) // 3, 2))
     if len(rows) < 5:
         return 0
@@ -78,7 +87,7 @@ def default_lag(features: Features, timeline: Timeline) -> int:
         now, later = features(rows) - mean, features(rows + lag) - mean
         return float(np.vdot(now, later) / (np.linalg.norm(now) * np.linalg.norm(later) or 1.0))
 
-    present, lag = int(timeline.present.sum()), 1
+    present, lag = int(np.count_nonzero(timeline.present)), 1
     mean = features(sampled(rows_with(timeline), SAMPLE_ROWS)).mean(axis=0)
     enough = ALIKE * likeness(1)
     while enough > 0.1 and 100 * lag <= present and likeness(lag + max(lag // 2, 1)) >= enough:
@@ -92,7 +101,7 @@ def default_delays(features: Features, timeline: Timeline, lag: int, center: boo
     A standing wave needs one, as a single row does not show which way it is swinging. In noise it
     needs many, or its frequency is biased.
     """
-    size, pairs = features(np.arange(0)).shape[1], len(rows_with(timeline, future=lag))
+    size, pairs = width_of(features), len(rows_with(timeline, future=lag))
     rows: Ints = np.arange(0)
     for most in reversed(DELAYS[1:]):
         if most == 1 or size * (most + 1) <= MOST_STACKED:
@@ -102,7 +111,9 @@ def default_delays(features: Features, timeline: Timeline, lag: int, center: boo
                 break
     else:
         return 0
-    found = moments(features, sampled(rows, SAMPLE_ROWS), range(lag, -most * lag - 1, -lag))
+    found = moments(
+        sampled(rows, SAMPLE_ROWS), shifted(features, *range(lag, -most * lag - 1, -lag))
+    )
     covariance = found.about_mean(center)[1]
     variance = np.trace(covariance[:size, :size])
     errors = []

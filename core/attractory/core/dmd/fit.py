@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attractory.core.arrays import Floats, Ints
+from attractory.core.arrays import Floats
 from attractory.core.dmd.result import Method
 from attractory.core.errors import InputError
 from attractory.core.linear.eigenmodes import Eigenmodes, eigenmodes
@@ -13,8 +13,10 @@ from attractory.core.linear.pairs import (
     moments,
     require_pairs,
     rows_with,
+    shifted,
+    width_of,
 )
-from attractory.core.linear.rotation import fastest_turn
+from attractory.core.linear.rotation import with_whole_turns
 from attractory.core.timeline import Timeline
 
 MOST_STACKED = 2000
@@ -43,7 +45,7 @@ def fit_map(
     method: Method,
 ) -> Fit:
     """`variance` is that of the whole rows, of which the modes get their shares."""
-    directions, reach = coefficients(np.arange(0)).shape[1], delays * lag
+    directions, reach = width_of(coefficients), delays * lag
     size = directions * (delays + 1)
     if size > MOST_STACKED:
         raise InputError(
@@ -55,20 +57,17 @@ def fit_map(
     back = 0 if method == "standard" else 1 if lag > 1 else delays + 1
     starts = rows_with(timeline, past=reach + back, future=lag)
     require_pairs(len(starts), (rank or size) + center, lag)
-
-    def stacked(rows: Ints) -> Floats:
-        copies = [coefficients(rows - copy * lag) for copy in range(delays + 1)]
-        return np.hstack(copies) if delays else copies[0]
-
+    stacked = shifted(coefficients, *range(0, -reach - 1, -lag))
     loadings: Floats = np.eye(size, directions)
     features: Features = stacked
     if rank and rank < size:
-        basis = np.linalg.eigh(moments(stacked, starts, (0,)).about_mean(center)[1])[1][:, -rank:]
+        basis = np.linalg.eigh(moments(starts, stacked).about_mean(center)[1])[1][:, -rank:]
         features, loadings = (lambda rows: stacked(rows) @ basis), basis[:directions].T
-    pairs = moments(features, starts, (0, lag, -back) if back else (0, lag))
+    shifts = (lag, -back) if back else (lag,)
+    pairs = moments(starts, features, *(shifted(features, shift) for shift in shifts))
     found = eigenmodes(pairs, center=center, instrumented=bool(back))
     with_past = timeline.without(np.concatenate([np.ones(reach, bool), ~timeline.paired(reach)]))
     found, predicted = found.strongest_first(loadings)
     shares = predicted / variance
-    fastest = fastest_turn(found, shares, features, with_past)
+    found, fastest = with_whole_turns(found, shares, features, with_past, lag)
     return Fit(found, shares, loadings, features, with_past, fastest)

@@ -5,24 +5,22 @@ from numpy.typing import ArrayLike
 
 from attractory.core import progress
 from attractory.core.arrays import Complexes, with_fixed_signs
+from attractory.core.blas import one_blas_thread
 from attractory.core.dmd import choices
 from attractory.core.dmd.fit import fit_map
 from attractory.core.dmd.result import Dmd, Method
 from attractory.core.dmd.signal import coefficients_of, signal_of
 from attractory.core.dmd.subspace import MOST_RANK, Subspace
 from attractory.core.errors import InputError
-from attractory.core.linear.pairs import (
-    require_at_least,
-    require_pairs,
-    rows_with,
-)
-from attractory.core.linear.rotation import aliased, main_rotation
+from attractory.core.linear.pairs import require_at_least, require_pairs, rows_with
+from attractory.core.linear.rotation import aliased, main_rotation, no_rotation, unaliased_modes
 from attractory.core.modes import as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline, as_series
 
 
+@one_blas_thread()
 def dmd(
     values: ArrayLike,
     timeline: Timeline | None = None,
@@ -48,7 +46,7 @@ def dmd(
     progress.report(0.0, "Finding the directions that hold the signal")
     signal = signal_of(even.values, even.timeline, center, rank)
     pod, timeline, warnings = signal.pod, signal.timeline, even.warnings + signal.warnings
-    require_pairs(int(timeline.paired(lag or 1).sum()), 2, lag or 1)
+    require_pairs(int(np.count_nonzero(timeline.paired(lag or 1))), 2, lag or 1)
     if not signal.rank and rank is None:
         return _without_modes(pod, lag or 1, delays or 0, center, method, warnings)
 
@@ -75,10 +73,10 @@ def dmd(
     if not modes:
         return _without_modes(pod, lag, delays, center, method, warnings)
     turning = main_rotation(fit.modes, fit.shares, fit.features, observed, fit.timeline, lag)
+    rotation = None if turning is None else unaliased_modes(fit.modes, lag * timeline.dt)[turning]
     warnings += aliased(fit.modes, fit.shares, fit.fastest, lag)
     if turning is None:
-        message = "No DMD mode is a rotation that stands above the noise, so there is no period."
-        warnings += (Caveat("no_dmd_rotation", message),)
+        warnings += (no_rotation("DMD"),)
 
     count = whole_pairs(fit.modes.multipliers, count or len(modes))
     terms = fit.modes.vectors @ fit.loadings
@@ -92,8 +90,8 @@ def dmd(
     return Dmd(
         modes=modes[:count],
         shares=fit.shares[:count],
-        rotation=None if turning is None else modes[turning],
-        period=None if turning is None else 2 * np.pi / modes[turning].angular_frequency,
+        rotation=rotation,
+        period=2 * np.pi / rotation.angular_frequency if rotation else None,
         rank=len(fit.loadings),
         lag=lag,
         delays=delays,

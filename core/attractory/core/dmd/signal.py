@@ -41,7 +41,7 @@ def signal_of(values: Floats, timeline: Timeline, center: bool, most: int | None
 
 
 def _as_given(values: Floats, timeline: Timeline, center: bool, most: int | None) -> Signal:
-    require_pairs(int(timeline.paired(1).sum()), 2, 1)
+    require_pairs(int(np.count_nonzero(timeline.paired(1))), 2, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         pod = subspace(values, rows_with(timeline), center)
     if not pod.size:

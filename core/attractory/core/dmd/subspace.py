@@ -1,14 +1,14 @@
 """The directions in which the rows vary most, found on the small side of the matrix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
-from attractory.core.linear.pairs import about_typical, moments, picked
-from attractory.core.threads import blocks
+from attractory.core.linear.pairs import about_typical, moments, picked, summed
+from attractory.core.threads import blocks, in_parallel
 
 MOST_RANK = 200
 LARGEST_EXACT = 1500
@@ -41,7 +41,7 @@ def subspace(values: Floats, present: Ints, center: bool) -> Subspace:
     if width > count:
         return _from_snapshots(values, present, center)
     deviations, typical = about_typical(values, present)
-    shift, covariance = moments(deviations, present, (0,)).about_mean()
+    shift, covariance = moments(present, deviations).about_mean()
     mean = typical + shift
     variances, directions = _descending(covariance if center else covariance + np.outer(mean, mean))
     return _spanned(values, center * mean, variances, directions)
@@ -50,10 +50,13 @@ def subspace(values: Floats, present: Ints, center: bool) -> Subspace:
 def _spanned(values: Floats, mean: Floats, variances: Floats, directions: Floats) -> Subspace:
     def coefficients(rows: Ints, rank: int) -> Floats:
         basis, found = np.ascontiguousarray(directions[:, :rank]), np.empty((len(rows), rank))
-        # In float64 the mean can come off afterwards, which saves a pass over the rows.
-        for block in blocks(len(rows), max(2**16 // len(mean), 64)):
-            np.matmul(picked(values, rows[block]), basis, out=found[block])
-        found -= mean @ basis
+        middle = mean @ basis
+
+        def project(block: slice) -> None:
+            # In float64 the mean can come off afterwards, which saves a pass over the rows.
+            np.subtract(picked(values, rows[block]) @ basis, middle, out=found[block])
+
+        in_parallel(project, blocks(len(rows), max(2**17 // len(mean), 64)))
         return found
 
     size = min(_above_rounding(variances), directions.shape[1])
@@ -63,18 +66,18 @@ def _spanned(values: Floats, mean: Floats, variances: Floats, directions: Floats
 def _from_snapshots(values: Floats, present: Ints, center: bool) -> Subspace:
     count, mean = len(present), np.zeros(values.shape[1])
 
-    def strips() -> Iterator[tuple[slice, Floats]]:
-        for columns in blocks(values.shape[1], max(BLOCK_CELLS // count, 1)):
-            yield columns, picked(values[:, columns], present)
+    strips = blocks(values.shape[1], max(BLOCK_CELLS // count, 1))
 
-    gram = np.zeros((count, count))
-    for columns, strip in strips():
+    def products(columns: slice) -> Floats:
+        strip = picked(values[:, columns], present)
         deviations = np.subtract(strip, center * strip[0], dtype=float)
         if center:
             shift = deviations.mean(axis=0)
-            mean[columns], deviations = strip[0] + shift, deviations - shift
-        gram += deviations @ deviations.T
-    variances, histories = _descending(gram / count)
+            mean[columns] = strip[0] + shift
+            deviations -= shift
+        return np.asarray(deviations @ deviations.T)
+
+    variances, histories = _descending(summed(products, strips) / count)
     size = _above_rounding(variances)
     lengths = np.sqrt(count * variances[:size])
 
@@ -83,7 +86,11 @@ def _from_snapshots(values: Floats, present: Ints, center: bool) -> Subspace:
 
     def expanded(a: Floats) -> Floats:
         mixes = (a / lengths[: a.shape[1]]) @ histories.T[: a.shape[1]]
-        return np.hstack([mixes @ (strip - mean[columns]) for columns, strip in strips()])
+        return np.hstack(
+            in_parallel(
+                lambda part: mixes @ (picked(values[:, part], present) - mean[part]), strips
+            )
+        )
 
     return Subspace(mean, variances[: count - center], size, coefficients, expanded)
 

@@ -7,37 +7,40 @@ import numpy as np
 
 from attractory.core.arrays import Complexes, Floats, Ints, with_fixed_signs
 from attractory.core.linear.pairs import Moments, whitening
+from attractory.core.modes import rates
 
 
 @dataclass(frozen=True)
 class Eigenmodes:
     """φ = (x − mean) W + offset obeys φ_{j+s} ≈ λ φ_j, and x − mean = (φ − offset) V.
 
-    Each φ has unit variance. `covariance` is that of x, and `lagged` that of x_j with x_{j+s}.
+    Each φ has unit variance. `phases` are how far each turns in the lag, whole turns included.
+    `white` whitens x, and `lagged` is the covariance of x_j with x_{j+s}.
     `residual` is the root of the share of the whitened x_{j+s} that the map leaves unexplained.
     """
 
     multipliers: Complexes
+    phases: Floats
     weights: Complexes
     vectors: Complexes
     mean: Floats
     offset: Complexes
-    covariance: Floats
+    white: Floats
     lagged: Floats
     residual: float
     pairs: int
 
     def at(self, features: Floats) -> Complexes:
         """The eigenfunctions, with shape (rows, modes)."""
-        interleaved = np.ascontiguousarray(self.weights).view(float)
-        functions = (features @ interleaved).view(complex)
-        functions += self.offset - self.mean @ self.weights
-        return np.asarray(functions)
+        functions = features @ np.ascontiguousarray(self.weights).view(float)
+        functions += (self.offset - self.mean @ self.weights).view(float)
+        return np.asarray(functions.view(complex))
 
     def take(self, modes: Ints) -> Self:
         return replace(
             self,
             multipliers=self.multipliers[modes],
+            phases=self.phases[modes],
             weights=self.weights[:, modes],
             vectors=self.vectors[modes],
             offset=self.offset[modes],
@@ -87,11 +90,12 @@ def eigenmodes(pairs: Moments, *, center: bool = True, instrumented: bool = Fals
     moves = np.abs(multipliers - 1) > 1e-9
     return Eigenmodes(
         multipliers=multipliers,
+        phases=rates(multipliers, 1.0).imag,
         weights=weights,
         vectors=np.linalg.lstsq(unwhitened @ weights, unwhitened)[0],
         mean=means[x],
         offset=moves * ((means[y] - means[x]) @ weights) / np.where(moves, multipliers - 1, 1),
-        covariance=covariance[x, x],
+        white=white,
         lagged=covariance[x, y],
         residual=float(np.sqrt(max(error, 0) / (np.trace(between(y, y)) or 1.0))),
         pairs=pairs.count,

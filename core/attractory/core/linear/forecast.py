@@ -17,11 +17,11 @@ def advanced(fit: Eigenmodes, features: Floats, lags: Floats) -> Floats:
 
     The shape is (lags, rows, features). No |λ| counts as over 1, since the features are bounded.
     """
-    rate = rates(fit.multipliers, 1.0)
-    factors = np.exp(np.outer(lags, np.minimum(rate.real, 0) + 1j * rate.imag))
-    onward = factors[:, :, None] * fit.vectors
-    start = (fit.offset @ (onward - fit.vectors)).real
-    return np.asarray((features - fit.mean) @ (fit.weights @ onward).real + start[:, None])
+    growth = np.minimum(rates(fit.multipliers, 1.0).real, 0)
+    onward = np.exp(np.outer(lags, growth + 1j * fit.phases))[:, :, None] * fit.vectors
+    expected = (features - fit.mean) @ np.ascontiguousarray((fit.weights @ onward).real)
+    expected += (fit.offset @ (onward - fit.vectors)).real[:, None]
+    return np.asarray(expected)
 
 
 def skill(
@@ -44,8 +44,8 @@ def skill(
         timeline.segment[ends] == timeline.segment[starts]
     )
     is_needed = np.zeros(len(timeline), bool)
-    is_needed[ends] = True
-    needed = np.flatnonzero(is_needed & timeline.present)
+    is_needed[ends[reached]] = True
+    needed = np.flatnonzero(is_needed)
     # |z − x B|² needs only |z|² and z Bᵀ, however wide z is.
     squares, projected = np.empty(len(needed)), np.empty((len(needed), len(loadings)))
     for block in blocks(len(needed), max(64 * BLOCK_ROWS // loadings.shape[1], 1)):

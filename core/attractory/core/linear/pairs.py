@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate, pairwise
+from operator import iadd
 from typing import Self
 
 import numpy as np
@@ -9,7 +12,7 @@ import numpy as np
 from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.indexing import spread_out
-from attractory.core.threads import blocks
+from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import Timeline
 
 # Float64 features of just the rows that are asked for, so that a long record is never copied.
@@ -17,6 +20,9 @@ type Features = Callable[[Ints], Floats]
 
 BLOCK_ROWS = 4096
 SAMPLE_ROWS = 8192
+LANES = 8
+# A mean of this many standard deviations costs one digit.
+SMALL_MEAN = 3
 
 
 @dataclass(frozen=True)
@@ -38,16 +44,40 @@ class Moments:
         return mean, self.products / max(self.count, 1) - np.outer(mean, mean)
 
 
-def moments(features: Features, rows: Ints, shifts: Sequence[int]) -> Moments:
-    """The moments of u_j = (x_{j+shift} for each shift) over these rows j."""
-    width = len(shifts) * features(rows[:0]).shape[1]
-    total, products = np.zeros(width), np.zeros((width, width))
-    for block in blocks(len(rows), BLOCK_ROWS):
-        pieces = [features(rows[block] + shift) for shift in shifts]
-        side_by_side = pieces[0] if len(pieces) == 1 else np.hstack(pieces)
-        total += np.ones(len(side_by_side)) @ side_by_side
-        products += side_by_side.T @ side_by_side
-    return Moments(len(rows), total, products)
+def moments(rows: Ints, *sets: Features) -> Moments:
+    """The moments of these sets of features, side by side, over the rows."""
+    edges = list(accumulate((width_of(each) for each in sets), initial=0))
+    places = [slice(*ends) for ends in pairwise(edges)]
+
+    def upper_sums(block: slice) -> Floats:
+        pieces = [each(rows[block]) for each in sets]
+        sums, ones = np.zeros((edges[-1] + 1, edges[-1])), np.ones(len(pieces[0]))
+        # For so small a result, `@` would hold the GIL.
+        for n, (piece, place) in enumerate(zip(pieces, places, strict=True)):
+            sums[-1, place] = np.dot(ones, piece)
+            for other, beside in zip(pieces[n:], places[n:], strict=True):
+                sums[place, beside] = np.dot(piece.T, other)
+        return sums
+
+    sums = summed(upper_sums, blocks(len(rows), BLOCK_ROWS))
+    return Moments(len(rows), sums[-1], np.triu(sums[:-1]) + np.triu(sums[:-1], 1).T)
+
+
+def summed(work: Callable[[slice], Floats], parts: Sequence[slice]) -> Floats:
+    """Σ work(part), in an order that does not depend on the number of threads."""
+    lanes = [parts[lane] for lane in blocks(len(parts), max(-(-len(parts) // LANES), 3))]
+    return reduce(iadd, in_parallel(lambda lane: reduce(iadd, map(work, lane)), lanes))
+
+
+def shifted(features: Features, *shifts: int) -> Features:
+    """The features this many rows later; for several shifts, side by side."""
+    if len(shifts) == 1:
+        return lambda rows: features(rows + shifts[0])
+    return lambda rows: np.hstack([features(rows + shift) for shift in shifts])
+
+
+def width_of(features: Features) -> int:
+    return int(features(np.arange(0)).shape[1])
 
 
 def picked(values: Floats, rows: Ints) -> Floats:
@@ -62,11 +92,15 @@ def about_typical(values: Floats, present: Ints) -> tuple[Features, Floats]:
     """Rows in float64 less a typical row, so that a large mean costs their sums no digits."""
     some = values[sampled(present, 64)].astype(np.float64)
     typical = some[0] + (some - some[0]).mean(axis=0)
+    if values.dtype == np.float64 and (np.abs(typical) <= SMALL_MEAN * some.std(axis=0)).all():
+        return (lambda rows: picked(values, rows)), np.zeros_like(typical)
     return (lambda rows: picked(values, rows) - typical), typical
 
 
 def rows_with(timeline: Timeline, *, past: int = 0, future: int = 0) -> Ints:
     """The rows whose segment goes on for this many rows before and after them."""
+    if timeline.unbroken:
+        return np.arange(past, len(timeline) - future)
     return np.flatnonzero(timeline.paired(past + future)) + past
 
 

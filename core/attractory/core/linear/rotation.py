@@ -1,14 +1,16 @@
 """Which of a linear map's complex modes is a rotation of the data, and not an accident."""
 
+from dataclasses import replace
+
 import numpy as np
 import scipy
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.jackknife import BLOCKS
 from attractory.core.linear.eigenmodes import Eigenmodes
-from attractory.core.linear.pairs import Features, rows_with, sampled
-from attractory.core.modes import aliasing, as_modes, is_rotation
-from attractory.core.results import Caveat
+from attractory.core.linear.pairs import Features, rows_with, sampled, width_of
+from attractory.core.modes import aliasing, as_modes, is_rotation, unwrapped
+from attractory.core.results import Caveat, Mode
 from attractory.core.timeline import Timeline
 
 LASTING = 0.5
@@ -17,6 +19,7 @@ LEAST_SHARE = 0.02
 NEGLIGIBLE = 1e-4
 FALSE_ALARM = 4e-4
 FEWEST_STRETCHES = 4
+LONGER = 16
 CHECK_CELLS = 2**21
 FIRST_CHECKED, MOST_CHECKED = 1024, 2**15
 
@@ -33,15 +36,16 @@ def main_rotation(
 
     The modes are in order of their `shares` of the variance of the `observed` rows.
     """
-    modes = as_modes(fit.multipliers, lag)
-    rows, size = int(timeline.present.sum()), len(modes)
+    modes = unaliased_modes(fit, lag)
+    rows, size = int(np.count_nonzero(timeline.present)), len(modes)
     found: list[int] = []
     for index, mode in enumerate(modes):
         turn, decay = mode.angular_frequency, abs(mode.decay_rate)
         # Sampling scatters the rates of n like modes over a disc of about this radius.
         scatter = np.sqrt(size * decay / rows)
         if (
-            mode.imag > 0
+            mode.imag
+            and turn > 0
             and shares[index] >= (shares[found[0]] / 4 if found else LEAST_SHARE)
             and is_rotation(mode, noise=2 * np.sqrt(size / fit.pairs) * fit.residual)
             and turn > max(3 * scatter, 2 * np.pi * LEAST_CYCLES / rows)
@@ -55,20 +59,50 @@ def main_rotation(
     return next(iter(found), None)
 
 
-def fastest_turn(fit: Eigenmodes, shares: Floats, features: Features, timeline: Timeline) -> float:
-    """The most that a lasting eigenfunction turns in one row, which no lag can alias."""
-    lasting = fit.take(np.flatnonzero((np.abs(fit.multipliers) > LASTING) & (shares > NEGLIGIBLE)))
-    rows = sampled(rows_with(timeline, future=1), FIRST_CHECKED)
-    now, later = lasting.at(features(rows)).T, lasting.at(features(rows + 1)).T
-    steps = np.vecdot(now, later)
-    coherent = np.abs(steps) > LASTING * np.vecdot(now, now).real
-    return float(np.abs(np.angle(steps[coherent])).max(initial=0))
+def unaliased_modes(fit: Eigenmodes, lag_time: float) -> tuple[Mode, ...]:
+    return tuple(
+        replace(mode, angular_frequency=float(phase / lag_time))
+        for mode, phase in zip(as_modes(fit.multipliers, lag_time), fit.phases, strict=True)
+    )
+
+
+def with_whole_turns(
+    fit: Eigenmodes, shares: Floats, features: Features, timeline: Timeline, lag: int
+) -> tuple[Eigenmodes, float]:
+    """The fit with the turns that its lag hides, and the most that a lasting mode turns in a row.
+
+    Each eigenfunction shows them from row to row. Noise blurs so small a turn, so it is measured
+    again over longer and longer steps.
+    """
+    followed = np.flatnonzero(shares > NEGLIGIBLE)
+    speed, step = np.zeros(len(followed)), 1
+    while step == 1 or step < lag:
+        modes, rows = fit.take(followed), sampled(rows_with(timeline, future=step), FIRST_CHECKED)
+        now, later = modes.at(features(rows)).T, modes.at(features(rows + step)).T
+        turned = np.vecdot(now, later)
+        speed = unwrapped(np.angle(turned), speed * step) / step
+        if step == 1:
+            coherent = np.abs(turned) > LASTING * np.vecdot(now, now).real
+            followed, speed = followed[coherent], speed[coherent]
+        step *= LONGER
+    phases = fit.phases.copy()
+    phases[followed] = unwrapped(phases[followed], speed * lag)
+    lasting = followed[np.abs(fit.multipliers[followed]) > LASTING]
+    return replace(fit, phases=phases), float(np.abs(phases[lasting]).max(initial=0) / lag)
 
 
 def aliased(fit: Eigenmodes, shares: Floats, fastest: float, lag: int) -> tuple[Caveat, ...]:
     """A warning if a mode that matters turns by nearly half a cycle in the lag, or any by more."""
     matters = (np.abs(fit.multipliers) > LASTING) & (4 * shares > shares.max())
     return aliasing(as_modes(fit.multipliers[matters], lag), lag, fastest)
+
+
+def no_rotation(method: str) -> Caveat:
+    return Caveat(
+        f"no_{method.lower()}_rotation",
+        f"No {method} mode is a rotation that stands above the noise and comes full circle within "
+        "unbroken stretches of the record, so there is no period.",
+    )
 
 
 def _swings_back(
@@ -84,7 +118,7 @@ def _swings_back(
         return False
     # Stretches shorter than a turn would repeat each other's evidence.
     stretches = int(np.clip(len(rows) // (2 * half_turn), FEWEST_STRETCHES, BLOCKS))
-    most = int(np.clip(CHECK_CELLS // observed(rows[:0]).shape[1], 200, MOST_CHECKED))
+    most = int(np.clip(CHECK_CELLS // width_of(observed), 200, MOST_CHECKED))
     needed = scipy.special.stdtrit(stretches - 1, 1 - FALSE_ALARM)
 
     def is_shown(rows: Ints) -> bool:
