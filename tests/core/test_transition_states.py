@@ -152,6 +152,39 @@ def test_a_visit_ends_in_another_core_or_with_its_segment():
     assert seen.complete.tolist() == [False, True, False, False, False]
 
 
+def in_stretches(rows):
+    _, embedding, timeline = embedded(302_360)
+    time = timeline.time + 100 * (np.arange(len(timeline)) // rows)
+    return transition_matrix(embedding[:, :2], Timeline.from_times(time))
+
+
+def test_stretches_shorter_than_a_stay_give_the_same_lifetimes_and_no_false_diffusion():
+    found = in_stretches(15)
+    assert lives(found) == pytest.approx([270, 53], rel=0.12)
+    assert found.diffusion is None
+    assert found.period == pytest.approx(PERIOD, rel=0.04)
+
+
+def test_stretches_shorter_than_a_passage_give_no_lifetimes():
+    found = in_stretches(5)
+    assert found.lifetimes == ()
+    assert any("too short" in warning.message for warning in found.warnings)
+
+
+def test_clean_jumps_are_counted_however_short_the_stretches():
+    random, rows = np.random.default_rng(0), np.arange(100_000)
+    record = switching(random, len(rows), (1 / 100, 1 / 50)) + 0.1 * random.normal(size=len(rows))
+    found = transition_matrix(record, Timeline.from_times(rows + rows // 5))
+    assert lives(found) == pytest.approx([100, 50], rel=0.12)
+
+
+@pytest.mark.parametrize("lag", [1, 3])
+def test_a_lag_within_the_angle_s_memory_does_not_lower_the_diffusion(lag):
+    _, embedding, timeline = embedded(302_360)
+    found = transition_matrix(embedding[:, :2], timeline, lag=lag)
+    assert found.diffusion == pytest.approx(9.74e-3, rel=0.2)
+
+
 def test_scattered_missing_rows_do_not_shorten_the_lifetimes():
     _, embedding, timeline = embedded(302_360)
     holed = embedding[:, :2].copy()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints, quantiles
 from attractory.core.timeline import MISSING, Timeline
 
 MOST_LABELS = 1024
@@ -38,12 +38,12 @@ def as_axes(rows: Floats, timeline: Timeline) -> Floats:
     return axes
 
 
-def sample_rows(timeline: Timeline) -> Ints:
+def sample_rows(timeline: Timeline, most: int = SAMPLE) -> Ints:
     """A few thousand present rows, spread by the golden ratio so that they follow no period."""
-    if len(timeline) <= SAMPLE:
-        return np.flatnonzero(timeline.present)
-    present = np.flatnonzero(timeline.present)
-    return np.asarray(present[(golden_fractions(SAMPLE) * len(present)).astype(int)])
+    present = np.arange(len(timeline)) if timeline.unbroken else np.flatnonzero(timeline.present)
+    if len(present) <= most:
+        return present
+    return np.asarray(present[(golden_fractions(most) * len(present)).astype(int)])
 
 
 def golden_fractions(count: int) -> Floats:
@@ -55,7 +55,7 @@ def golden_fractions(count: int) -> Floats:
 def wild_rows(rows: Floats, timeline: Timeline) -> Bools:
     """Rows so far from 98% of the others that those would all share a few boxes."""
     wild = np.zeros(len(rows), bool)
-    lows, highs = np.quantile(rows[sample_rows(timeline)], [0.01, 0.99], axis=0, method="nearest")
+    lows, highs = quantiles(rows[sample_rows(timeline)].T, 0.01, 0.99)
     for column, low, high in zip(rows.T, lows, highs, strict=True):
         if reach := WILD_IN_SPANS * (high - low):
             wild |= (column < low - reach) | (column > high + reach)

@@ -1,11 +1,13 @@
 """Coordinates along which two states may lie apart."""
 
 from dataclasses import dataclass
+from itertools import accumulate
+from operator import mul
 
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.arrays import Bools, Complexes, Floats, Ints, quantiles
 from attractory.core.timeline import Timeline
 from attractory.core.transition.boxes import cover, default_boxes, golden_fractions
 from attractory.core.transition.chain import connected_chain, count_moves
@@ -18,6 +20,7 @@ FLOOR = 5.0
 REFITS = 3
 GAP = 6.0
 FEW_LEVELS = 100
+MOST_LOPSIDED = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,20 @@ class InnerState:
     angular: float
 
 
-def radius(axes: Floats, sample: Ints) -> Floats | None:
+def radius(axes: Floats, sample: Ints, pair: slice = slice(2)) -> Floats | None:
     """ln(q + q₀), with q the squared distance from the inner state's centre, in its own spread.
 
     The inner state need not be round or central, and the logarithm gathers a scattered outer state
     into a peak. Of more than two axes, the plane is taken in which the outer state stands out most.
-    None if the distance mostly follows the angle, as it does on one ring that is not quite round.
+    The search starts in this `pair` of axes. None if the distance only cuts a ring into arcs: it
+    then mostly follows the angle, or leaves the outer state on one side in the first two axes.
     """
-    points = axes[:, sample]
+    points = axes.take(sample, axis=1)
     # A crowded inner state holds the median; an unevenly visited ring is centred on the midrange.
-    low, median, high = np.quantile(points[:2], [0.02, 0.5, 0.98], axis=1)
-    fits = [fit for start in (median, (low + high) / 2) if (fit := _inner_state(points, start))]
+    low, median, high = quantiles(points[pair], 0.02, 0.5, 0.98)
+    starts = np.array([median, (low + high) / 2])
+    away = np.square(points[pair] - starts[:, :, None]).sum(axis=1)
+    fits = [fit for squared in away if (fit := _inner_state(points, squared))]
     best = min(fits, key=lambda fit: fit.angular, default=None)
     if best is None or best.angular > 0.5:
         return None
@@ -85,15 +91,13 @@ def unrounded(axes: Floats, sample: Ints) -> Floats:
     return smooth
 
 
-def _inner_state(points: Floats, start: Floats) -> InnerState | None:
+def _inner_state(points: Floats, squared: Floats) -> InnerState | None:
     """Split the points by their distance, measure it anew from the inner ones, and repeat."""
-    squared = np.square(points[:2] - start[:, None]).sum(axis=0)
-    floor = np.median(squared) or squared.mean()
+    # A first split by 2-means would part a ring's near side from its far side.
+    inner = squared <= quantiles(squared, 0.5) / 4
+    if inner.all() or not inner.any():
+        return None
     for _ in range(REFITS):
-        height = two_levels(np.log(squared + floor)) if floor else None
-        if height is None:
-            return None
-        inner = height < 0.5
         centre = points @ inner / np.count_nonzero(inner)
         offsets = points - centre[:, None]
         within, beyond = (products(offsets * side, offsets) for side in (inner, ~inner))
@@ -101,14 +105,25 @@ def _inner_state(points: Floats, start: Floats) -> InnerState | None:
         plane = scipy.linalg.eigh(beyond, within + ridge)[1][:, -2:].T
         across, up = plane @ offsets
         squared = across**2 + up**2
-        floor = FLOOR * np.median(squared[inner]) or squared.mean()
-    return InnerState(centre, plane, float(floor), _by_angle(inner, np.arctan2(up, across)))
+        floor = FLOOR * quantiles(squared[inner], 0.5)[0] or squared.mean()
+        height = two_levels(np.log(squared + floor)) if floor else None
+        if height is None:
+            return None
+        inner = height < 0.5
+    if abs(_phasors(*offsets[:2].compress(~inner, axis=1)).mean()) > MOST_LOPSIDED:
+        return None
+    return InnerState(centre, plane, float(floor), _by_angle(inner, _phasors(across, up)))
 
 
-def _by_angle(inner: Bools, angle: Floats) -> float:
+def _phasors(x: Floats, y: Floats) -> Complexes:
+    points = x + 1j * y
+    return np.asarray(points * (1 / np.maximum(np.abs(points), np.finfo(float).tiny)))
+
+
+def _by_angle(inner: Bools, phasors: Complexes) -> float:
     """The share of the label's variance that harmonics of the angle explain."""
-    waves = np.vander(np.exp(1j * angle), HARMONICS + 1, increasing=True)
-    basis = np.hstack([waves.real, waves.imag[:, 1:]])
+    waves = list(accumulate([phasors] * HARMONICS, mul))
+    basis = np.vstack([np.ones(len(inner)), *(w.real for w in waves), *(w.imag for w in waves)])
     label = inner - inner.mean()
-    moments = basis.T @ label
-    return float(moments @ np.linalg.lstsq(basis.T @ basis, moments)[0] / (label @ label))
+    moments = basis @ label
+    return float(moments @ np.linalg.lstsq(basis @ basis.T, moments)[0] / (label @ label))

@@ -60,8 +60,8 @@ def about_rotation(rotation: Rotation | None, *, crossed: bool) -> Iterator[Cave
     elif rotation.diffusion is None:
         yield Caveat(
             "no_diffusion",
-            "The rotation loses its phase too slowly for these boxes to show, so there is no "
-            "diffusion.",
+            "The rotation loses its phase too slowly for these boxes and segments to show, so "
+            "there is no diffusion.",
         )
     elif rotation.relative_error > ROUGH_PERIOD:
         yield Caveat(

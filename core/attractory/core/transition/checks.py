@@ -71,20 +71,16 @@ def chapman_kolmogorov(
     """Compare T^k, from and to each set of `members` (sets × boxes), with rows k lags apart."""
     covered = timeline.without(boxes.box == MISSING)
     steps = [k for k in STEPS if k * lag <= max(longest_lag(timeline) // 2, lag)]
-    starts = members * chain.leaving
-    starts /= starts.sum(axis=1, keepdims=True)
-    arrival = members.T.astype(float)
-    predicted = []
-    for k in range(1, steps[-1] + 1):
-        arrival = chain.matrix @ arrival
-        if k in steps:
-            predicted.append((starts * arrival.T).sum(axis=1))
-    observed, half = np.full((2, len(steps), len(members)), np.nan)
+    predicted, observed, half = np.full((3, len(steps), len(members)), np.nan)
     for number, member in enumerate(members):
+        start, arrivals = member * chain.leaving, [member.astype(float)]
+        for _ in range(steps[-1]):
+            arrivals.append(chain.matrix @ arrivals[-1])
+        predicted[:, number] = np.array(arrivals)[steps] @ start / start.sum()
         indicator = Indicator(boxes.per_row(member, False), covered)
         for row, k in enumerate(steps):
             _, started, _, stayed = without_each(indicator.tallies(k * lag, BLOCKS))
             if started.all():
                 share = stayed / started
                 observed[row, number], half[row, number] = share[0], half_width(share[1:])
-    return ChapmanKolmogorov(lag * np.array(steps), np.array(predicted), observed, half)
+    return ChapmanKolmogorov(lag * np.array(steps), predicted, observed, half)

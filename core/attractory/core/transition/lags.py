@@ -57,5 +57,6 @@ def default_lag(white: Floats, timeline: Timeline) -> int:
         multipliers = linear_multipliers(white, timeline, lag)
         return bool(np.abs(multipliers).max() <= DECAYED or turn(multipliers) >= TURNED)
 
-    most = max(longest_lag(timeline) // 10, 1)
+    rows = int(np.count_nonzero(timeline.present))
+    most = max(min((rows - 1) // 10, longest_lag(timeline) // 3), 1)
     return first_lag(moved, most) or most

@@ -1,12 +1,13 @@
 """How long a state lasts: its mean stay, with a 95% interval."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import scipy
 
 from attractory.core.arrays import Ints
+from attractory.core.correlation import longest_lag
 from attractory.core.jackknife import BLOCKS, half_width, positive_estimate, without_each
 from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline
@@ -18,6 +19,7 @@ type LifetimeMethod = Literal["autocorrelation", "exits", "visits"]
 
 LEVELS = (0.6, 0.25)
 DISAGREEMENT = 1.5
+LEAST_REACH = 1.4
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Lifetimes:
     estimates: tuple[Estimate, ...]
     method: LifetimeMethod | None
     warnings: tuple[Caveat, ...] = ()
+    objection: str = ""
 
 
 def lifetimes(
@@ -37,39 +40,47 @@ def lifetimes(
     for stays that end at random; for others, and where nothing flickers, visits are counted.
     `exits`: the time in the state over the number of times that its label ends.
     """
-    crossed = visits(state, timeline)
+    crossed = _counted(state, sets, timeline)
     if rule == "exits" or not (core == BETWEEN).any():
-        return Lifetimes(tuple(_counted(crossed, n, timeline) for n in range(sets)), "exits")
-    settled = visits(core, timeline)
-    counted = tuple(_counted(settled, n, timeline) for n in range(sets))
+        return Lifetimes(crossed, "exits")
+    settled = _counted(core, sets, timeline)
+    # Flicker shortens the stays between crossings, and cores lengthen them.
+    counted = tuple(
+        replace(life, low=min(life.low, shortened.low))
+        for life, shortened in zip(settled, crossed, strict=True)
+    )
     decayed = [_from_decay(Indicator(state == n, timeline)) for n in range(sets)]
-    # Flicker shortens the stays between crossings, and cores lengthen them: the mean lies between.
     plausible = tuple(
         life
-        for n, life in enumerate(decayed)
-        if life
-        and life.value * DISAGREEMENT > _counted(crossed, n, timeline).low
-        and life.value < DISAGREEMENT * counted[n].high
+        for life, bounds in zip(decayed, counted, strict=True)
+        if life and bounds.low / DISAGREEMENT < life.value < bounds.high * DISAGREEMENT
     )
     if len(plausible) == sets:
         return Lifetimes(plausible, "autocorrelation")
+    # A segment's end hides any passage from core to core that it cuts.
+    if longest_lag(timeline) * timeline.dt < max(life.value for life in crossed) and any(
+        a.value > DISAGREEMENT * b.value for a, b in zip(settled, crossed, strict=True)
+    ):
+        return Lifetimes((), None, objection="the unbroken stretches are too short to time them")
     message = (
         "The stays are too few, too short or too far from an exponential law for their "
-        "autocorrelation to give the lifetimes, so these are the mean lengths of the visits seen, "
-        "which miss the briefest."
+        "autocorrelation to give the lifetimes, so these are the mean lengths of the visits seen. "
+        "Those miss the briefest, so the intervals reach down to the mean time between crossings."
     )
     return Lifetimes(counted, "visits", (Caveat("lifetimes_counted", message),))
 
 
 def _from_decay(indicator: Indicator) -> Estimate | None:
-    early, late = map(indicator.lag_under, LEVELS)
-    if early is None or late is None:
+    most = longest_lag(indicator.timeline) * 3 // 4
+    early, late = (indicator.lag_under(level, most) for level in LEVELS)
+    if early is None or (late is None and most < LEAST_REACH * early):
         return None
+    # Where the segments end before the decay does, the part that they hold must do.
+    late = late or most
     early = min(early, late - 1)
     rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
-    first, last = (
-        correlation_of(without_each(indicator.tallies(s, BLOCKS))) for s in (early, late)
-    )
+    sums = (without_each(indicator.tallies(lag, BLOCKS)).tolist() for lag in (early, late))
+    first, last = np.array([list(map(correlation_of, *each, strict=True)) for each in sums])
     if not ((first > last) & (last > 0)).all():
         return None
     rate = np.log(first / last) / ((late - early) * indicator.timeline.dt)
@@ -77,10 +88,17 @@ def _from_decay(indicator: Indicator) -> Estimate | None:
     return positive_estimate(life[0], life[1:], indicator.timeline.unit)
 
 
-def _counted(seen: Visits, state: int, timeline: Timeline) -> Estimate:
-    """Time over exits. Stays cut short by a segment's end add their time, and no exit."""
+def _counted(labels: Ints, sets: int, timeline: Timeline) -> tuple[Estimate, ...]:
+    seen = visits(labels, timeline)
+    return tuple(_time_over_exits(seen, state, timeline) for state in range(sets))
+
+
+def _time_over_exits(seen: Visits, state: int, timeline: Timeline) -> Estimate:
+    """Stays cut short by a segment's end add their time, and no exit."""
     own = seen.state == state
-    rows, left = seen.rows[own], seen.left[own]
+    # The row before a break could not show an exit, so its time does not count.
+    broken_off = ~seen.left & (seen.start + seen.rows < len(timeline))
+    rows, left = (seen.rows - broken_off)[own], seen.left[own]
     exits = int(np.count_nonzero(left))
     life = float(rows.sum() * timeline.dt / exits)
     # Blocks of whole visits, with as many exits in each as can be.

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 
 from attractory.core import progress
 from attractory.core.arrays import Floats
+from attractory.core.blas import one_blas_thread
 from attractory.core.errors import InputError
 from attractory.core.modes import aliasing, as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
+from attractory.core.threads import in_parallel
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition import caveats, checks
 from attractory.core.transition.boxes import Cover, as_axes, cover, default_boxes, wild_rows
@@ -39,7 +41,10 @@ from attractory.core.transition.states import (
 from attractory.core.transition.unmixing import RING_AXES, UNMIXED, unmixed
 from attractory.core.transition.visits import visits
 
+WORTH_THREADS = 50_000
 
+
+@one_blas_thread()
 def transition_matrix(
     values: ArrayLike,
     timeline: Timeline | None = None,
@@ -67,7 +72,7 @@ def transition_matrix(
         transition_matrix, boxes=boxes, lag=lag, count=count, lifetime_rule=lifetime_rule
     )
     wild = wild_rows(rows, timeline)
-    about_wild = caveats.about_wild_rows(int(wild.sum()))
+    about_wild = caveats.about_wild_rows(int(np.count_nonzero(wild)))
     given, more = timeline.without(wild), further_rows(further, timeline)
     even = evenly_sampled(rows, given)
     timeline, dt = even.timeline, even.timeline.dt
@@ -87,6 +92,8 @@ def transition_matrix(
     share_kept = np.count_nonzero(kept.box != MISSING) / present
     trials = checks.trial_lags(lag, timeline)
     moves = Moves(kept, timeline, {lag: chain.counts})
+    if present > WORTH_THREADS:
+        in_parallel(moves.at, sorted({1, *trials}))
 
     progress.report(0.3, "Finding the modes")
     modes = spectrum(chain, max(count, MODES))

@@ -1,6 +1,8 @@
 """Whether labels behave as states do: they persist, and change at irregular times."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,33 +26,27 @@ class Indicator:
     inside: Bools
     timeline: Timeline
 
+    @cached_property
+    def _spans(self) -> Ints:
+        return self.timeline.spans()
+
     def tallies(self, lag: int, blocks: int = 1) -> Floats:
         """For each block of rows, its pairs, and those that start, end and do both in the state."""
-        paired = self.timeline.paired(lag)
-        starts, ends = self.inside[: len(paired)] & paired, self.inside[lag:] & paired
-        edges = [n * len(self.inside) // blocks for n in range(blocks + 1)]
-        return np.array(
-            [
-                [np.count_nonzero(flags[edges[n] : edges[n + 1]]) for n in range(blocks)]
-                for flags in (paired, starts, ends, starts & ends)
-            ],
-            float,
-        )
+        from attractory.core.transition.kernels import pair_tallies
+
+        return pair_tallies(self.inside.view(np.uint8), self._spans, lag, blocks)
 
     def correlation(self, lag: int) -> float:
-        return float(correlation_of(self.tallies(lag))[0])
+        return correlation_of(*self.tallies(lag).ravel().tolist())
 
-    def lag_under(self, level: float) -> int | None:
-        most = longest_lag(self.timeline) * 3 // 4
+    def lag_under(self, level: float, most: int) -> int | None:
         return first_lag(lambda lag: self.correlation(lag) < level, most)
 
 
-def correlation_of(tallies: Floats) -> Floats:
-    """Pearson's correlation from each column of `Indicator.tallies`; NaN where it has none."""
-    pairs, starts, ends, both = tallies
-    spread = np.sqrt(starts * (pairs - starts) * ends * (pairs - ends))
-    unknown = np.full(len(pairs), np.nan)
-    return np.asarray(np.divide(pairs * both - starts * ends, spread, unknown, where=spread > 0))
+def correlation_of(pairs: float, starts: float, ends: float, both: float) -> float:
+    """Pearson's correlation from one block of `Indicator.tallies`; NaN where it has none."""
+    spread = math.sqrt(starts * (pairs - starts) * ends * (pairs - ends))
+    return (pairs * both - starts * ends) / spread if spread else math.nan
 
 
 def objection(state: Ints, core: Ints, timeline: Timeline, sets: int, valley: float = 0.0) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from attractory.core.arrays import Complexes, Floats
-from attractory.core.modes import as_modes, is_rotation
+from attractory.core.modes import as_modes, is_rotation, unwrapped
 from attractory.core.results import Mode
 from attractory.core.timeline import Timeline
 from attractory.core.transition.chain import Chain, Matrix, Moves
-from attractory.core.transition.lags import linear_map
+from attractory.core.transition.lags import COHERENT, linear_map
 from attractory.core.transition.spectrum import Spectrum
 from attractory.core.transition.states import States, rows_by_box_and_state
 
@@ -21,6 +21,7 @@ LEAST_TURNS = 2.0
 LEAST_ERRORS = 4.0
 FEW_TURNS = 8
 OPPOSITE = -0.5
+LEVEL = 1.15
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,10 @@ def rotations(
         fades = mode.imag and 2 * mode.decay_rate > mode.angular_frequency
         own = _within_minority(vector, moves, states) if fades else moves
         phasor = vector if own is moves else _rounded(vector, own.at(lag).sum(axis=1))
-        step, once, twice = (_coherence(phasor, own.at(s)) for s in (1, lag, 2 * lag))
+        step, once = (_coherence(phasor, own.at(s)) for s in (1, lag))
         # A lag may hide whole turns, which the same eigenfunction shows from row to row.
         phase, stepwise = np.angle(multiplier if own is moves else once), lag * np.angle(step)
-        phase += 2 * np.pi * round((stepwise - phase) / (2 * np.pi))
+        phase = unwrapped(phase, stepwise)
         speed, rows = float(abs(phase) / lag), own.at(1).sum()
         # A chance loop through a few stray rows is a mode too, but one that lives on those alone.
         support = (chain.leaving @ np.abs(vector) ** 2) ** 2 / (chain.leaving @ np.abs(vector) ** 4)
@@ -87,7 +88,7 @@ def rotations(
             and support > LEAST_SUPPORT * chain.leaving.sum()
             and speed**2 * rows > LEAST_ERRORS**2 * 2 * decay
         ):
-            diffusion = _diffusion(abs(once), abs(twice), lag)
+            diffusion = _diffusion(phasor, own, lag)
             error = 2 * np.sqrt((diffusion or 0) / rows) / speed
             yield Rotation(number + 1, mode, speed, diffusion, float(error))
 
@@ -146,8 +147,22 @@ def _explained(vector: Complexes, centres: Floats, weights: Floats) -> float:
     return float((np.square(fitted).sum(axis=0) / np.square(target).sum(axis=0)).max())
 
 
-def _diffusion(once: float, twice: float, lag: int) -> float | None:
-    """D from the coherence b e^(−DΔ/2) at one lag and at two, which cancels the boxes' blur b."""
+def _diffusion(phasor: Complexes, moves: Moves, lag: int) -> float | None:
+    """D from the coherence b e^(−DΔ/2) at one lag and at two, which cancels the boxes' blur b.
+
+    While the speed has a memory, the phase is lost ever faster, so the lag is doubled until that
+    stops; None if the segments end first.
+    """
+    once, twice = (abs(_coherence(phasor, moves.at(s))) for s in (lag, 2 * lag))
     if not 0 < twice < min(once**1.5, once - 1e-9):
         return None
-    return float(2 * np.log(once / twice) / lag)
+    rate = float(2 * np.log(once / twice) / lag)
+    while twice > COHERENT:
+        lag *= 2
+        once, twice = twice, abs(_coherence(phasor, moves.at(2 * lag)))
+        if not twice:
+            return None
+        if (later := float(2 * np.log(once / twice) / lag)) < LEVEL * rate:
+            break
+        rate = later
+    return rate

@@ -1,5 +1,6 @@
 """The leading eigenvalues and eigenvectors of a chain."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from attractory.core.transition.chain import Chain, Matrix
 ALWAYS_DENSE = 80
 MOST_DENSE = 2_000
 SPARE = 3
+MOST_POWERED, POWER = 300, 6
 
 
 @dataclass(frozen=True)
@@ -67,14 +69,10 @@ def _both_sides(chain: Chain, count: int) -> tuple[Complexes, Complexes, Complex
         values = np.exp(2j * np.pi * turns / length)
         values[2 * np.abs(turns) == length] = -1
         return values, right, np.asarray(_stationary(chain.matrix)[:, None] * right.conj(), complex)
-    if (forward := _iterated(chain.matrix, count)) and (
-        backward := _iterated(chain.matrix.T.tocsr(), count)
-    ):
-        order = _ordered(forward[0])
-        values = forward[0][order]
-        gaps = np.abs(values[:, None] - backward[0])
-        if (gaps.min(axis=1)[: count - SPARE + 1] < 1e-6).all():
-            return values, forward[1][:, order], backward[1][:, gaps.argmin(axis=1)]
+    if len(chain) > max(ALWAYS_DENSE, 4 * count):
+        for operator, kept in _operators(chain.matrix, count):
+            if found := _iterated(chain.matrix, operator, count, kept):
+                return found
     if len(chain) > MOST_DENSE:
         raise InputError(
             "too_many_boxes",
@@ -86,17 +84,39 @@ def _both_sides(chain: Chain, count: int) -> tuple[Complexes, Complexes, Complex
     return values[order], right[:, order].astype(complex), left[:, order].conj().astype(complex)
 
 
-def _iterated(matrix: Matrix, count: int) -> tuple[Complexes, Complexes] | None:
-    """Arnoldi iteration; None where it does not pay or does not converge."""
-    size = matrix.shape[0]
-    if size <= max(ALWAYS_DENSE, 4 * count):
+def _operators(matrix: Matrix, count: int) -> Iterator[tuple[Matrix | Floats, int]]:
+    """Matrices with T's eigenvectors, in the same order of |λ|, and the vectors to iterate on.
+
+    A power parts the slow modes from the noise in far fewer steps, but may merge those of a cycle.
+    """
+    if matrix.shape[0] <= MOST_POWERED:
+        yield np.linalg.matrix_power(matrix.toarray(), POWER), 2 * count + 4
+    yield matrix, 3 * count
+
+
+def _iterated(
+    matrix: Matrix, operator: Matrix | Floats, count: int, kept: int
+) -> tuple[Complexes, Complexes, Complexes] | None:
+    """Arnoldi iteration from both sides; None unless both reach the same eigenvalues of T."""
+    start, sides = _start(matrix.shape[0]), []
+    for side, iterated in ((matrix, operator), (matrix.T, operator.T)):
+        try:
+            _, vectors = scipy.sparse.linalg.eigs(
+                iterated, count, v0=start, ncv=kept, tol=1e-10, maxiter=150, rng=0
+            )
+        except scipy.sparse.linalg.ArpackError:
+            return None
+        images = (side @ np.ascontiguousarray(vectors).view(float)).view(complex)
+        values = (vectors.conj() * images).sum(axis=0)
+        if not np.abs(images - vectors * values).max() < 1e-9:
+            return None
+        order = _ordered(values)
+        sides.append((values[order], vectors[:, order]))
+    (values, right), (backward, left) = sides
+    gaps = np.abs(values[:, None] - backward)
+    if (gaps.min(axis=1)[: count - SPARE + 1] > 1e-6).any():
         return None
-    try:
-        return scipy.sparse.linalg.eigs(
-            matrix, count, v0=_start(size), ncv=3 * count, tol=1e-10, maxiter=150, rng=0
-        )
-    except scipy.sparse.linalg.ArpackError:
-        return None
+    return values, right, left[:, gaps.argmin(axis=1)]
 
 
 def _stationary(matrix: Matrix) -> Floats:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from attractory.core.arrays import Bools, Floats, Ints, as_rows
+from attractory.core.arrays import Bools, Floats, Ints, as_rows, incomplete_rows, quantiles
+from attractory.core.blas import one_blas_thread
 from attractory.core.errors import InputError
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition import candidates
@@ -39,6 +40,7 @@ class States:
     objection: str = ""
 
 
+@one_blas_thread()
 def two_states(
     plane: ArrayLike, timeline: Timeline | None = None, *, further: ArrayLike | None = None
 ) -> States:
@@ -60,7 +62,7 @@ def further_rows(further: ArrayLike | None, timeline: Timeline) -> Floats | None
     if further is None or not np.size(further):
         return None
     rows = as_rows(further)
-    if len(rows) != len(timeline) or not (np.isfinite(rows).all(axis=1) | ~timeline.present).all():
+    if len(rows) != len(timeline) or (incomplete_rows(rows) & timeline.present).any():
         raise InputError("bad_shape", "further must have numbers in every row that the plane has.")
     return rows
 
@@ -106,6 +108,8 @@ def longest_first(
         return states, Lifetimes((), None)
     labelled = timeline.without(states.state == MISSING)
     stays = lifetimes(states.state, states.core, labelled, states.count, rule)
+    if stays.objection:
+        return one_state(timeline, stays.objection), stays
     order = np.argsort([-life.value for life in stays.estimates], kind="stable")
     # Negative labels index from the end, and so stay what they are.
     number = np.array([*np.argsort(order), BETWEEN, MISSING], np.int8)
@@ -133,10 +137,10 @@ def _heights(
 
     def tried() -> Iterator[tuple[Floats | None, float]]:
         if len(white) > 1:
-            slow = candidates.slow_directions(white, timeline, lag)
             yield candidates.radius(white, sample), IN_RADIUS
-            near, far = np.quantile(np.linalg.norm(white[:, sample], axis=0), [0.05, 0.95])
+            near, far = quantiles(np.linalg.norm(white.take(sample, axis=1), axis=0), 0.05, 0.95)
             across = ACROSS_A_RING if far < THIN_RING * near else IN_A_DIRECTION
+            slow = candidates.slow_directions(white, timeline, lag)
             yield from ((direction @ white, across) for direction in slow)
         else:
             yield white[0], IN_ONE_COLUMN
@@ -163,9 +167,9 @@ def _radii(axes: Floats, further: Floats, timeline: Timeline, sample: Ints) -> I
     Others do not count, as the harmonics of a line cut it into many pieces.
     """
     more = as_axes(further, timeline)
-    # The search starts from the first two axes, and the ring may lie in either pair.
-    for wider in ([axes, more], [more, axes]):
-        radius = candidates.radius(np.vstack(wider), sample)
+    # The ring may lie in either pair.
+    for pair in (slice(2), slice(-2, None)):
+        radius = candidates.radius(np.vstack([axes, more]), sample, pair)
         if radius is not None and (height := two_levels(radius, sample)) is not None:
             outer = (height > 0.5).view(np.int8)
             if unmixed(axes.T, more.T, outer, timeline) is not None:

@@ -31,10 +31,13 @@ class Visits:
 def visits(core: Ints, timeline: Timeline) -> Visits:
     """A visit runs from the first row in a state's core to the first row in another's.
 
-    `core` holds each row's state, or `BETWEEN` for a row that is in no core.
+    `core` holds each row's state, or `BETWEEN` for a row that is in no core. A row that
+    the timeline misses must be `MISSING` there too.
     """
-    breaks = np.diff(timeline.segment) != 0
-    start = np.flatnonzero(np.append(True, (core[1:] != core[:-1]) | breaks))
+    changes = np.append(True, core[1:] != core[:-1])
+    firsts, ends = timeline.spans().T
+    changes[firsts] = True
+    start = np.flatnonzero(changes)
     start = start[core[start] > MISSING]
     state, segment = core[start], timeline.segment[start]
     new = np.ones(len(start), bool)
@@ -42,6 +45,5 @@ def visits(core: Ints, timeline: Timeline) -> Visits:
     start, state, segment = start[new], state[new], segment[new]
     left = np.zeros(len(start), bool)
     left[:-1] = segment[1:] == segment[:-1]
-    ends = np.append(np.flatnonzero(breaks) + 1, len(core))
     end = np.where(left, np.roll(start, -1), ends[np.searchsorted(ends, start, side="right")])
     return Visits(state, start, end - start, left)
