@@ -40,6 +40,45 @@ def test_dead_sensors_gaps_and_sentinels_are_left_out():
     assert {"dead_sensors", "missing_readings", "missing_rows"} <= codes(fit)
 
 
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_a_sensor_that_sticks_is_left_out_from_then_on(decimals):
+    rows = (cosine(np.arange(8) * 45, amplitude=40.0)).round(decimals)
+    assert "stuck_sensors" not in codes(ring_fit(rows))
+    rows[150:, 2] = rows[150, 2]
+    fit = ring_fit(rows)
+    np.testing.assert_allclose(fit.angle[:, 0], ANGLE, atol=0.02)
+    assert "stuck_sensors" in codes(fit)
+
+
+def test_a_long_fault_of_the_whole_logger_counts_as_missing():
+    rows = cosine(UNEVEN)
+    rows[100:140] = -999
+    fit = ring_fit(rows, azimuths=UNEVEN)
+    assert np.flatnonzero(fit.state == -1).tolist() == list(range(100, 140))
+    assert fit.mean_amplitude == pytest.approx([2])
+
+
+def test_sensors_that_all_read_alike_show_no_roll():
+    fit = ring_fit(np.outer(np.sin(ANGLE) + 313, np.ones(6)), azimuths=UNEVEN)
+    assert (fit.explained, fit.amplitude.max()) == (0, 0)
+    assert "no_roll" in codes(fit)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rows_with_gaps_agree_with_plain_least_squares(dtype):
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(300, 6)).astype(dtype)
+    rows[np.arange(0, 300, 2), random.integers(6, size=150)] = np.nan
+    design = cosine(UNEVEN, np.array([0, np.pi / 2]), 1).T - 313
+    design = np.column_stack([np.ones(6), design])
+    level, a, b = np.transpose(
+        [np.linalg.lstsq(design[~np.isnan(row)], row[~np.isnan(row)])[0] for row in rows]
+    )
+    fit = ring_fit(rows, azimuths=UNEVEN)
+    found = np.hstack([fit.ring_mean, fit.amplitude, fit.angle]).T
+    np.testing.assert_allclose(found, [level, np.hypot(a, b), np.arctan2(b, a)], atol=1e-10)
+
+
 def test_rolls_are_classed_by_the_angle_between_the_end_rings():
     apart = np.radians([0, 59, -59, 61, 119, 121, 180, 0])
     bottom = cosine(UNEVEN, 3 + apart)

@@ -1,6 +1,6 @@
 """The classical analysis of a convection roll: a cosine fitted to each ring of sensors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,20 +8,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from attractory.core import progress
-from attractory.core.arrays import Complexes, Floats, Ints, as_rows
+from attractory.core.arrays import Bools, Floats, Ints, as_rows
+from attractory.core.blas import one_blas_thread
 from attractory.core.errors import InputError
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Estimate, Value
-from attractory.core.rings.harmonics import above_chance, explained_by
-from attractory.core.rings.layout import fit_rings, layout
+from attractory.core.rings.harmonics import Cosines, fit_rings
+from attractory.core.rings.layout import layout
+from attractory.core.rings.sensors import Sensors
+from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.lifetimes import lifetimes
 from attractory.core.transition.states import split_at_half
+from attractory.core.wording import listed
 
 SINGLE, DOUBLE, UNDEFINED = 0, 1, 2
 WEAKEST = 0.15
 CLEARLY_ABOVE_CHANCE = 0.1
+SAMPLE = 1024
+BLOCK_ROWS = 2**14
 BY_RING = ("row", "ring")
 
 
@@ -51,6 +57,7 @@ class RingFit:
     warnings: tuple[Caveat, ...]
 
 
+@one_blas_thread()
 def ring_fit(
     values: ArrayLike,
     timeline: Timeline | None = None,
@@ -63,18 +70,22 @@ def ring_fit(
 
     `azimuths` are in degrees, for one ring's sensors or for all columns, and even by default.
     Without `rings`, the number is taken whose cosines fit best.
-    Empty and wild cells and dead sensors are left out. The first and last ring are the cell's ends.
+    Empty, wild and stuck readings are left out. The first and last ring are the cell's ends.
     """
     rows = as_rows(values)
     _, timeline = as_series(np.zeros(len(rows), np.float32), timeline)
-    sample = rows[sample_rows(timeline)]
-    angles = layout(sample, rings, azimuths)
-    fits, warnings = fit_rings(rows, sample, angles, names)
-    if rings is None and len(fits) > 1:
-        message = f"The columns were taken as {len(fits)} rings; set rings if that is not so."
+    sample = rows[sample_rows(timeline, SAMPLE)]
+    sensors = Sensors.of(sample)
+    table = sensors.table(layout(sample, sensors, rings, azimuths))
+    progress.report(0.0, "Fitting the rings")
+    cosines = fit_rings(rows, table)
+    warnings = list(_about_readings(cosines, sensors.alive, table, names))
+    if rings is None and len(table) > 1:
+        message = f"The columns were taken as {len(table)} rings; set rings if that is not so."
         warnings.append(Caveat("rings_chosen", message))
-    wave = np.column_stack([fit.wave for fit in fits])
-    timeline = timeline.without(np.isnan(wave.sum(axis=1)))
+    size, direction, alignment, blend = _compared(cosines.coefficients)
+    level, amplitude, angle = cosines.coefficients.transpose(1, 0, 2)
+    timeline = timeline.without(np.isnan(size))
     present = timeline.present
     if not present.any():
         raise InputError(
@@ -85,51 +96,91 @@ def ring_fit(
         warnings.append(Caveat("missing_rows", message))
 
     progress.report(0.8, "Telling the rolls apart")
-    amplitude = np.abs(wave)
-    mean_amplitude = present @ np.nan_to_num(amplitude) / np.count_nonzero(present)
-    explained, chance = explained_by(fits)
-    alignment = (wave[:, 0] * wave[:, -1].conj()).real
-    strong = (amplitude[:, [0, -1]] > WEAKEST * mean_amplitude[[0, -1]]).all(axis=1)
-    defined = strong & (np.abs(alignment) > np.cos(np.pi / 3) * amplitude[:, 0] * amplitude[:, -1])
-    if above_chance(fits) < CLEARLY_ABOVE_CHANCE:
+    mean_amplitude = amplitude.mean(axis=1, where=present if unfitted else True)
+    top, bottom = amplitude[0], amplitude[-1]
+    defined = (top > WEAKEST * mean_amplitude[0]) & (bottom > WEAKEST * mean_amplitude[-1])
+    defined &= np.abs(alignment) > np.cos(np.pi / 3)
+    if cosines.above_chance < CLEARLY_ABOVE_CHANCE:
         defined[:] = False
         message = (
-            f"The cosines explain {explained:.0%} of the variance around the rings, and would "
-            f"explain {chance:.0%} of white noise, so there is no roll; check rings, azimuths and "
-            "the sensors' offsets."
+            f"The cosines explain {cosines.explained:.0%} of the variance around the rings, and "
+            f"would explain {cosines.by_chance:.0%} of white noise, so there is no roll; check "
+            "rings, azimuths and the sensors' offsets."
         )
         warnings.append(Caveat("no_roll", message))
     state = np.where(defined, alignment < 0, np.int8(UNDEFINED))
     state[~present] = MISSING
-    shares = np.bincount(state[present], minlength=UNDEFINED + 1) / np.count_nonzero(present)
-    lives, about_lives = _lifetimes(wave, state, timeline)
+    shares = [np.count_nonzero(state == n) / (len(rows) - unfitted) for n in range(UNDEFINED + 1)]
+    lives, about_lives = _lifetimes(blend, state, timeline)
+    # The roll's angle slips where the roll has under half its usual size.
+    trusted = state == SINGLE
+    direction[~(trusted & (size > _median(size[trusted]) / 2))] = np.nan
     return RingFit(
-        rings=len(fits),
-        explained=explained,
+        rings=len(table),
+        explained=cosines.explained,
         mean_amplitude=mean_amplitude,
-        shares=tuple(shares.tolist()),
+        shares=tuple(map(float, shares)),
         lifetimes=lives,
-        amplitude=amplitude,
-        angle=np.angle(wave),
-        ring_mean=np.column_stack([fit.mean for fit in fits]),
+        amplitude=amplitude.T,
+        angle=angle.T,
+        ring_mean=level.T,
         state=state,
-        roll_angle=_roll_angle(wave, state),
+        roll_angle=direction,
         timeline=timeline,
         warnings=(*warnings, *about_lives),
     )
 
 
-def _roll_angle(wave: Complexes, state: Ints) -> Floats:
-    """The angle of all rings together. It slips where the roll has under half its usual size."""
-    roll, trusted = wave.sum(axis=1), state == SINGLE
-    if trusted.any():
-        size = np.abs(roll)
-        trusted &= size > 0.5 * np.median(size[trusted])
-    return np.where(trusted, np.angle(roll), np.nan)
+def _about_readings(
+    cosines: Cosines, alive: Bools, table: Floats, names: Sequence[str]
+) -> Iterator[Caveat]:
+    def named(chosen: Bools) -> str:
+        return listed(np.flatnonzero(chosen), lambda n: names[n] if names else f"column {n + 1}")
+
+    if not alive.all():
+        yield Caveat(
+            "dead_sensors", f"Left out, as they are empty or never change: {named(~alive)}."
+        )
+    if (stuck := alive & ~np.isnan(table[..., -1].ravel())).any():
+        yield Caveat("stuck_sensors", f"Left out while they stick at one value: {named(stuck)}.")
+    if unusable := int((cosines.coefficients.shape[2] - cosines.used[alive]).sum()):
+        message = (
+            f"{unusable:,} reading(s) are empty, stuck or far out of range, and were left out."
+        )
+        yield Caveat("missing_readings", message)
+
+
+def _compared(coefficients: Floats) -> Floats:
+    """Turn each ring's wave w = a + ib into δ and θ, in place, and compare the rings.
+
+    Gives |Σw|, arg Σw, cos(θ₁ − θₙ) and |w₁ − wₙ| − |w₁ + wₙ| for each row.
+    """
+    from attractory.core.rings.kernels import to_polar
+
+    found = np.empty((4, coefficients.shape[2]))
+
+    def compare(block: slice) -> None:
+        waves = coefficients[:, 1:, block]
+        waves.sum(axis=0, out=found[:2, block])
+        inner = (waves[0] * waves[-1]).sum(axis=0)
+        for x, y in (*waves, found[:2, block]):
+            to_polar(x, y)
+        top, bottom = waves[0, 0], waves[-1, 0]
+        squares = (top**2 + bottom**2) / 2
+        found[2, block] = inner / np.maximum(top * bottom, np.finfo(float).tiny)
+        found[3, block] = np.sqrt(2 * abs(squares - inner)) - np.sqrt(2 * abs(squares + inner))
+
+    in_parallel(compare, blocks(found.shape[1], BLOCK_ROWS))
+    return found
+
+
+def _median(values: Floats) -> float:
+    """The upper one, which takes a third of the time of `np.median`; 0 if there are no values."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2]) if len(values) else 0.0
 
 
 def _lifetimes(
-    wave: Complexes, state: Ints, timeline: Timeline
+    blend: Floats, state: Ints, timeline: Timeline
 ) -> tuple[tuple[Estimate, ...], tuple[Caveat, ...]]:
     """Each row goes to the nearer roll, on a scale that is linear in a blend of the two.
 
@@ -141,12 +192,13 @@ def _lifetimes(
             "The rings do not show both a single and a double roll, so there are no lifetimes."
         )
         return (), (Caveat("no_states", message),)
-    blend = np.abs(wave[:, 0] - wave[:, -1]) - np.abs(wave[:, 0] + wave[:, -1])
-    low, high = np.median(blend[single]), np.median(blend[double])
+    low, high = _median(blend[single]), _median(blend[double])
     even = evenly_sampled(((blend - low) / (high - low))[:, None], timeline)
     states = split_at_half(even.values[:, 0], even.timeline)
-    if states.objection:
-        message = f"The single and the double roll have no lifetimes: {states.objection}."
-        return (), (Caveat("no_states", message),)
-    stays = lifetimes(states.state, states.core, even.timeline, 2)
-    return stays.estimates, (*even.warnings, *stays.warnings)
+    objection = states.objection
+    if not objection:
+        stays = lifetimes(states.state, states.core, even.timeline, 2)
+        if not (objection := stays.objection):
+            return stays.estimates, (*even.warnings, *stays.warnings)
+    message = f"The single and the double roll have no lifetimes: {objection}."
+    return (), (Caveat("no_states", message),)
