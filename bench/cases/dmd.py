@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+import netCDF4
 import numpy as np
 
-from attractory.core.arrays import Complexes
+from attractory.core.arrays import Complexes, Floats
 from attractory.core.dmd.model import dmd
 from attractory.core.flows.convection import ROTATING_DRIFT, convection
 from attractory.core.results import Mode
@@ -16,6 +17,13 @@ RECORD_ROWS = 9_280, 302_360, 3_023_600
 def multiplier_gap(modes: Iterable[Mode], theirs: Complexes) -> float:
     """The furthest that one of our λ lies from any of the peer's."""
     return max(np.abs(theirs - complex(mode.real, mode.imag)).min() for mode in modes)
+
+
+def mast_temperatures(bench: Bench) -> Floats | None:
+    if not (path := bench.public("mast/temperature_profile.nc")):
+        return None
+    with netCDF4.Dataset(path) as file:
+        return np.array(file["Tperturb"][:].T, float, order="C")
 
 
 def convection_record(bench: Bench) -> Iterator[Comparison]:
@@ -50,4 +58,14 @@ def snapshots(bench: Bench) -> Iterator[Comparison]:
     yield Comparison(f"DMD, {count:,} × {width:,}", ours, peer, f"λ to {gap:.0e}")
 
 
-CASES = [convection_record, snapshots]
+def mast(bench: Bench) -> Iterator[Comparison]:
+    if (rows := mast_temperatures(bench)) is not None:
+        peer = bench.peer("PyDMD", "pydmd_fit", 10, rows=rows)
+        ours = measured(lambda: dmd(rows, rank=10, lag=1, delays=0))
+        gap = multiplier_gap(ours.answer.modes, peer.answer["multipliers"])
+        assert gap < 1e-4, f"λ off by {gap}"
+        work = f"DMD, a mast's temperatures, {len(rows):,} × {rows.shape[1]}"
+        yield Comparison(work, ours, peer, f"λ to {gap:.0e}")
+
+
+CASES = [convection_record, snapshots, mast]

@@ -1,8 +1,6 @@
 """The transition matrix beside deeptime, on the embedding of the synthetic convection flow."""
 
-import tracemalloc
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -13,66 +11,54 @@ from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.boxes import as_axes, cover
 from attractory.core.transition.chain import connected_chain, count_moves
 from attractory.core.transition.model import transition_matrix
+from attractory.core.transition.result import TransitionMatrix
 from attractory.core.transition.spectrum import spectrum
-from bench.harness import Comparison, Scale, fastest, run_peer
-from bench.served import Deployment, timed_job
-
-ROWS = {"small": 9_280, "usual": 302_360, "large": 3_023_600}
+from bench.cases.dmd import RECORD_ROWS, multiplier_gap
+from bench.harness import Bench, Comparison, Peer, measured
 
 
-def bare_model(plane: Floats, timeline: Timeline, boxes: int, lag: int) -> Floats:
+def bare_model(plane: Floats, boxes: int, lag: int) -> Floats:
     """Boxes, counts, the connected class, the matrix and its stationary distribution."""
-    rows, timeline = as_series(plane, timeline)
+    rows, timeline = as_series(plane, None)
     occupied = cover(as_axes(rows, timeline), timeline, boxes)
     chain = connected_chain(count_moves(occupied, timeline, lag))
+    assert chain
     return spectrum(chain, 0).stationary
 
 
-def beside_deeptime(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    flow = convection(ROWS[scale])
-    embedded = diffusion_map(flow.values, flow.timeline, epsilon=5e-4, count=2, landmarks=2_000)
-    plane, timeline = np.ascontiguousarray(embedded.embedding), flow.timeline
-    seconds, found = fastest(lambda: transition_matrix(plane, timeline), 5)
-    boxes, lag = found.boxes, found.lag
-    size = f"{len(plane):,} × 2, {boxes}² boxes"
-
-    bare_seconds, density = fastest(lambda: bare_model(plane, timeline, boxes, lag), 5)
-    bare = run_peer("deeptime_model", folder, boxes, lag, 0, plane=plane)
-    gap = np.abs(np.sort(density) - np.sort(bare["stationary"])).max()
-    assert gap < 1e-6, f"The stationary distributions differ by {gap:.1e}"
-    yield Comparison(
-        f"Boxes, counts and model, {size}",
-        "library",
-        bare_seconds,
-        "deeptime",
-        bare["seconds"],
-        target=10 if scale == "usual" else 2,
-        agreement=f"stationary to {gap:.0e}",
-        peer_megabytes=bare["megabytes"],
-    )
-
-    peer = run_peer("deeptime_model", folder, boxes, lag, len(found.modes) + 1, plane=plane)
-    ours = np.hypot(*np.transpose([(mode.real, mode.imag) for mode in found.modes]))
-    gap = np.abs(ours - np.sort(np.abs(peer["eigenvalues"]))[::-1][1:])[:5].max()
-    assert gap < 1e-5, f"The eigenvalues differ by {gap:.1e}"
-    tracemalloc.start()
-    transition_matrix(plane, timeline)
-    allocated = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    with Deployment(folder) as lab:
-        served, megabytes, result = timed_job(lab, "transition-matrix", input=lab.upload(plane))
-    assert len(result["values"]["lifetimes"]) == len(found.lifetimes)
-    for interface, taken, used in (("library", seconds, allocated), ("HTTP", served, megabytes)):
-        yield Comparison(
-            f"Whole transition analysis (with lag, states, lifetimes and checks), {size}",
-            interface,
-            taken,
-            "deeptime (model and modes only)",
-            peer["seconds"],
-            agreement=f"eigenvalues to {gap:.0e}",
-            megabytes=used,
-            peer_megabytes=peer["megabytes"],
-        )
+def model_and_modes(bench: Bench, found: TransitionMatrix, segments: int) -> tuple[Peer, str]:
+    settings = found.boxes, found.lag, len(found.modes) + 1, segments
+    peer = bench.peer("deeptime's model and modes", "deeptime_model", *settings)
+    gap = multiplier_gap(found.modes[:5], peer.answer["eigenvalues"])
+    assert (gap < 1e-5, len(found.lifetimes)) == (True, 2), f"λ off by {gap}"
+    return peer, f"λ to {gap:.0e}"
 
 
-CASES = (beside_deeptime,)
+def convection_plane(bench: Bench) -> Iterator[Comparison]:
+    rows = convection(bench.sized(*RECORD_ROWS)).values
+    embedded = diffusion_map(rows, epsilon=5e-4, count=2, landmarks=2_000)
+    plane, size = np.ascontiguousarray(embedded.embedding), f"{len(rows):,} rows"
+    whole = measured(lambda: transition_matrix(plane))
+    boxes, lag = whole.answer.boxes, whole.answer.lag
+
+    ours = measured(lambda: bare_model(plane, boxes, lag))
+    peer = bench.peer("deeptime", "deeptime_model", boxes, lag, 0, 1, plane=plane)
+    gap = np.abs(np.sort(ours.answer) - np.sort(peer.answer["stationary"])).max()
+    assert gap < 1e-6, f"π off by {gap}"
+    work = f"Boxes, counts and transition matrix, {size}"
+    yield Comparison(work, ours, peer, f"π to {gap:.0e}", target=bench.sized(2, 10, 10))
+
+    compared = model_and_modes(bench, whole.answer, 1)
+    served = bench.server.job("transition-matrix", input=bench.server.lab.upload(plane))
+    assert served.http.answer["values"]["period"] == whole.answer.period
+    yield Comparison(f"Whole transition analysis, {size}", whole, *compared, served)
+
+    segments = bench.sized(40, 2_000, 20_000)
+    lengths = [len(part) for part in np.array_split(plane, segments)]
+    timeline = Timeline.from_times(np.arange(len(plane)) + np.repeat(np.arange(segments), lengths))
+    ours = measured(lambda: transition_matrix(plane, timeline))
+    work = f"Whole transition analysis, {segments:,} segments"
+    yield Comparison(work, ours, *model_and_modes(bench, ours.answer, segments))
+
+
+CASES = [convection_plane]

@@ -8,7 +8,7 @@ import numpy as np
 from deeptime.decomposition import EDMD
 from protocol import ARGUMENTS, answer, given
 
-lag, repeats = ARGUMENTS
+[lag] = ARGUMENTS
 coordinates, observed = given("coordinates"), given("observed")
 
 
@@ -31,4 +31,4 @@ def analyse() -> dict:
     return {"multipliers": model.eigenvalues, "shapes": shapes, "skill": skill}
 
 
-answer(analyse, repeats)
+answer(analyse)

@@ -6,12 +6,13 @@
 
 from typing import Any
 
+import numpy as np
 from deeptime.clustering import BoxDiscretization
 from deeptime.markov import TransitionCountEstimator
 from deeptime.markov.msm import MaximumLikelihoodMSM
 from protocol import ARGUMENTS, answer, given
 
-BOXES, LAG, MODES = ARGUMENTS
+BOXES, LAG, MODES, SEGMENTS = ARGUMENTS
 plane = given("plane")
 
 
@@ -21,7 +22,7 @@ def work() -> dict[str, Any]:
     half = (high - low) / BOXES / 2
     grid = BoxDiscretization(plane.shape[1], BOXES, low + half, high - half)
     box = grid.fit_fetch(plane).transform(plane)
-    counts = TransitionCountEstimator(LAG, "sliding").fit_fetch(box)
+    counts = TransitionCountEstimator(LAG, "sliding").fit_fetch(np.array_split(box, SEGMENTS))
     model = MaximumLikelihoodMSM(reversible=False).fit_fetch(counts.submodel_largest())
     found = {"stationary": model.stationary_distribution}
     if MODES:
@@ -29,4 +30,4 @@ def work() -> dict[str, Any]:
     return found
 
 
-answer(work, repeats=3)
+answer(work)
