@@ -180,6 +180,21 @@ def test_mat_holds_every_array_as_matlab_computes_with_it(results, name, tmp_pat
         assert found[key].dtype.kind in "fb"
 
 
+def test_octave_reads_the_arrays_beside_their_names(results, tmp_path):
+    saved = results["dmd"]
+    names = (HOSTILE[2], *saved.columns.names[1:])
+    exported(replace(saved, columns=replace(saved.columns, names=names)), "mat", tmp_path)
+    code = "load result.mat; printf('%s|%.17g', names.column{1}, arrays.shapes_real(1, 2))"
+    name, number = octave(code, tmp_path).split("|")
+    assert (name, float(number)) == (HOSTILE[2], saved.arrays["shapes_real"][0, 1])
+
+
+def test_octave_loads_a_result_that_has_no_arrays(results, tmp_path):
+    exported(replace(results["mao"], arrays={}, array_info=()), "mat", tmp_path)
+    code = "load result.mat; printf('%s %d', class(arrays), numel(fieldnames(arrays)))"
+    assert octave(code, tmp_path) == "struct 0"
+
+
 def test_mat_too_large_names_the_way_out(results, tmp_path, monkeypatch):
     monkeypatch.setattr(matlab, "MOST_BYTES", 100)
     with pytest.raises(InputError, match=r"result\.nc"):

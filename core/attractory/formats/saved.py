@@ -47,18 +47,24 @@ class Saved:
     def timeline(self) -> Timeline:
         return Timeline(self.arrays["time"], self.dt, self.arrays["segment"], self.time_unit)
 
+    @property
+    def data_unit(self) -> str:
+        return self.columns.unit if self.columns else ""
+
+    def info(self, array: str) -> ArrayInfo:
+        return next(entry for entry in self.array_info if entry.name == array)
+
     def part(self, key: str) -> Self:
         """One of `parts`, as the result of the analysis of that name."""
         index = self.parts[key]
         shared = {name: name for name in ("time", "segment") if name in self.arrays}
         names = shared | index.arrays
-        info = {entry.name: entry for entry in self.array_info}
         return replace(
             self,
             analysis=key.replace("_", "-"),
             values=self.values[key],
             arrays={own: self.arrays[whole] for own, whole in names.items()},
-            array_info=tuple(replace(info[whole], name=own) for own, whole in names.items()),
+            array_info=tuple(replace(self.info(whole), name=own) for own, whole in names.items()),
             warnings=index.warnings,
             parts={},
         )

@@ -43,11 +43,11 @@ class Entry:
 
     @property
     def estimated(self) -> bool:
-        return _is_estimate(self._first)
+        return is_estimate(self._first)
 
     @property
     def quoted(self) -> bool:
-        if self.path == ("drift_sign_known",):
+        if self.path[-1] == "drift_sign_known":
             return not self.held  # else the drift's size would pass for its signed value
         depth = len(self.path)
         return (self.estimated and depth <= 2) or bool(self.about.unit and depth == 1)
@@ -195,7 +195,7 @@ def _sweep_table(values: dict[str, Any]) -> Table:
     return Table("", [values["headings"][0], *headings], rows, note)
 
 
-def _is_estimate(held: Any) -> bool:
+def is_estimate(held: Any) -> bool:
     return isinstance(held, dict) and held.keys() == {"value", "low", "high", "unit"}
 
 

@@ -43,9 +43,7 @@ def labels_along(source: Dataset | Saved, dim: str, size: int) -> list[str]:
 
 
 def _headings(source: Dataset | Saved, name: str, shape: tuple[int, ...]) -> list[str]:
-    dims: tuple[str, ...] = ("row", "column")
-    if isinstance(source, Saved):
-        dims = next(info.dims for info in source.array_info if info.name == name)
+    dims = source.info(name).dims if isinstance(source, Saved) else ("row", "column")
     labels = labels_along(source, dims[1], shape[1]) if len(shape) == 2 else []
     return labels or [
         "_".join([name, *(str(index + 1) for index in place)]) for place in np.ndindex(shape[1:])

@@ -1,5 +1,6 @@
 """A result as MATLAB variables, shaped as `jsondecode` shapes the result's JSON."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -14,19 +15,26 @@ MOST_BYTES = 2_000_000_000  # a variable of this format ends at 2 GiB
 
 
 def write_mat(saved: Saved, result: dict[str, Any], path: Path) -> None:
-    """`arrays` holds the arrays themselves, and `array_info` what the JSON says about them."""
+    """`array_info` is what the JSON says of the `arrays`, and `names` labels their columns."""
     from matio import save_to_mat
+    from scipy.io import savemat
 
     arrays = {variable.name: _as_matrix(variable.data) for variable in stored_variables(saved)}
+    names = {name: arrays.pop(name) for name in list(arrays) if arrays[name].dtype == object}
     if (size := sum(array.nbytes for array in arrays.values())) > MOST_BYTES:
         raise InputError(
             "too_large",
             f"A .mat file holds {MOST_BYTES / 1e9:g} GB of arrays and this result has "
             f"{size / 1e9:.1f} GB; fetch result.nc, which MATLAB reads with ncread.",
         )
-    plain = _decoded(result | {"array_info": result["arrays"]}) | {"arrays": arrays}
+    plain = _decoded(result) | {"names": names}
+    plain["array_info"] = plain.pop("arrays")
     # SciPy writes text as UTF-8, which Octave cuts short; this writes UTF-16, as MATLAB does.
     save_to_mat(path, plain, version="v7", do_compression=False)
+    # Numbers are left to SciPy, which copies each array once and not twice.
+    with path.open("r+b") as file:
+        file.seek(0, os.SEEK_END)
+        savemat(file, {"arrays": arrays}, long_field_names=True)
 
 
 def _as_matrix(array: np.ndarray) -> np.ndarray:

@@ -10,8 +10,7 @@ from attractory.core.results import Value
 from attractory.formats.descriptions import described_values, filled_unit
 from attractory.formats.exports.arrays import labels_along
 from attractory.formats.saved import Saved
-
-ESTIMATE_KEYS = {"value", "low", "high", "unit"}
+from attractory.formats.tables import is_estimate
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,6 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
     """
     stored = stored_variables(saved)
     found, described, sizes = {v.name: v for v in stored}, described_values(kind), sizes_of(stored)
-    data_unit = saved.columns.unit if saved.columns else ""
     for path, held, unit in _leaves(saved.values, ()):
         if (data := as_array(held)) is None:
             continue
@@ -65,7 +63,7 @@ def all_variables(saved: Saved, kind: type) -> list[Variable]:
             dims = tuple(f"{name}_axis_{axis + 1}" for axis in range(data.ndim))
         while name in found or name in sizes or name in dims:
             name = f"value_{name}"
-        unit = unit or filled_unit(about.unit, saved.time_unit, data_unit)
+        unit = unit or filled_unit(about.unit, saved.time_unit, saved.data_unit)
         found[name] = Variable(name, data, dims, unit, about.description)
         sizes |= sizes_of([found[name]])
     return [
@@ -101,7 +99,7 @@ def _leaves(held: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...],
         held = {key: [(item or {}).get(key) for item in held] for key in keys}
     if not isinstance(held, dict):
         yield path, held, ""
-    elif held.keys() == ESTIMATE_KEYS and len(units := {*np.ravel(held["unit"])} - {None}) == 1:
+    elif is_estimate(held) and len(units := {*np.ravel(held["unit"])} - {None}) == 1:
         unit = str(units.pop())
         yield path, held["value"], unit
         yield from (((*path, bound), held[bound], unit) for bound in ("low", "high"))
