@@ -26,6 +26,12 @@ def explored(workbench, flow, **parameters):
     return workbench.run("explore", input=workbench.add(flow.values, flow.timeline), **parameters)
 
 
+def swept(workbench, points):
+    sweep = analyses()["sweep"]
+    given = sweep.parameters(analysis="langevin", vary="seed", over=[point.x for point in points])
+    return perform(sweep, given, replace(workbench.context, points=points))
+
+
 def test_the_overview_shows_the_ring_where_the_first_coordinates_mix_the_states(workbench):
     saved = explored(workbench, convection(single_life=53.0, double_life=270.0), landmarks=1_500)
     assert "plane_unmixed" in {warning.code for warning in saved.warnings}
@@ -70,13 +76,22 @@ def test_an_estimate_with_no_finite_interval_does_not_pass_for_an_exact_one(work
         drift = {"value": 2.0, "low": low, "high": high, "unit": "rad/s"}
         return FinishedPoint(x, "job", {"drift": drift}, "")
 
-    sweep, points = analyses()["sweep"], [point(1, 1.0, 3.0), point(2, None, None)]
-    given = sweep.parameters(analysis="langevin", vary="seed", over=[1, 2])
-    saved = perform(sweep, given, replace(workbench.context, points=points))
+    saved = swept(workbench, [point(1, 1.0, 3.0), point(2, None, None)])
     hollow = [line for line in drawn(saved, "sweep")[0].lines if line.get_mfc() == "white"]
     assert [line.get_xydata().tolist() for line in hollow] == [[[2, 2]]]
     [table] = key_tables({"analysis": "sweep", "values": saved.values})
     assert [row[1] for row in table.rows] == ["2.0 ± 1.0", "2.0, with no finite interval"]
+
+
+def test_a_sweep_keeps_drifts_of_unknown_sign_apart_from_signed_ones(workbench):
+    def point(x, known):
+        drift = {"value": 2.0, "low": 1.0, "high": 3.0, "unit": "rad/s"}
+        return FinishedPoint(x, "job", {"drift": drift, "drift_sign_known": known}, "")
+
+    saved = swept(workbench, [point(1, True), point(2, False)])
+    names = [axes.get_ylabel() for axes in drawn(saved, "sweep")]
+    assert names == ["drift (rad/s)", "drift size (rad/s)"]
+    assert [q["value"] for q in saved.values["quantities"]] == [[2, None], [None, 2]]
 
 
 def test_the_servers_own_matplotlib_settings_change_no_figure(workbench):

@@ -166,6 +166,8 @@ def _numbers_in(held: Any, name: str = "") -> Iterator[tuple[str, str, Floats]]:
             yield name, unit, np.array([value, low, high], float)
         case dict():
             for key, item in held.items():
+                if key == "drift" and held.get("drift_sign_known") is False:
+                    key = "drift_size"  # which must not pass for a signed drift
                 yield from _numbers_in(item, f"{name}.{key}" if name else key)
         case list():
             for number, item in enumerate(held[:MOST_OF_A_LIST], 1):

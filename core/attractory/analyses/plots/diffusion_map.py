@@ -82,7 +82,7 @@ def draw_spectrum(figure: Figure, saved: Saved) -> None:
 
 def draw_kernel_sum(figure: Figure, saved: Saved) -> None:
     epsilon, used = saved.arrays["trial_epsilon"], saved.values["epsilon"]
-    unit = saved.columns.unit if saved.columns and not saved.parameters["standardize"] else ""
+    unit = "" if saved.parameters["standardize"] else saved.data_unit
     figure.set_size_inches(7.0, 3.2)
     total, slope = figure.subplots(1, 2, sharex=True)
     total.loglog(epsilon, saved.arrays["kernel_sum"])

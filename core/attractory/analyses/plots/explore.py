@@ -102,7 +102,8 @@ def _draw_periods(axes: Axes, saved: Saved) -> None:
 
 OVERVIEW = Plot(
     "overview",
-    "The state space, and each method's period; a band is the 95% interval of the angle's.",
+    "The state space, on the axes that hold its states and its angle, and each method's period; "
+    "a band is the 95% interval of the angle's.",
     draw_overview,
     when=lambda saved: "diffusion_map" in saved.parts,
 )

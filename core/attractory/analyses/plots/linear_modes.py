@@ -57,8 +57,7 @@ def draw_shapes(figure: Figure, saved: Saved) -> None:
         travels = np.linalg.norm(imag) > FAINT * np.linalg.norm(real)
         rows += [real, imag] if travels else [real]
         titles += [f"{title}, Re", f"{title}, Im"] if travels else [title]
-    unit = next(info.unit for info in saved.array_info if info.name == "shapes_real")
-    draw_fields(figure, rows, titles, saved.columns, unit=unit)
+    draw_fields(figure, rows, titles, saved.columns, unit=saved.info("shapes_real").unit)
 
 
 def draw_eigenfunctions(figure: Figure, saved: Saved) -> None:

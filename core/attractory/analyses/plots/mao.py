@@ -130,9 +130,8 @@ def draw_centroids(figure: Figure, saved: Saved) -> None:
     favourites = dict.fromkeys(np.argsort(-probabilities, kind="stable").T.ravel().tolist())
     shown = sorted(list(favourites)[:CENTROIDS_SHOWN])
     titles = [f"Cluster {k}\nmost in {names[probabilities[:, k].argmax()]}" for k in shown]
-    unit = saved.columns.unit if saved.columns else ""
     centroids = saved.arrays["centroids"][shown]
-    draw_fields(figure, centroids, titles, saved.columns, signed=False, unit=unit)
+    draw_fields(figure, centroids, titles, saved.columns, signed=False, unit=saved.data_unit)
 
 
 def _has_clusters(saved: Saved) -> bool:

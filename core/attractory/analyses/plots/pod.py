@@ -38,8 +38,9 @@ def draw_modes(figure: Figure, saved: Saved) -> None:
 
 
 def draw_mean(figure: Figure, saved: Saved) -> None:
-    unit = saved.columns.unit if saved.columns else ""
-    draw_fields(figure, [saved.arrays["mean"]], ["Mean"], saved.columns, signed=False, unit=unit)
+    draw_fields(
+        figure, [saved.arrays["mean"]], ["Mean"], saved.columns, signed=False, unit=saved.data_unit
+    )
 
 
 def draw_coefficients(figure: Figure, saved: Saved) -> None:
