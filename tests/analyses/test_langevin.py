@@ -45,6 +45,8 @@ def test_the_defaults_recover_the_convection_flow(workbench, rows, settings):
     drift, diffusion, damping = (0.04, 0.08, 1.16) if rows > 1e5 else (0.15, 0.4, 1.9)
     assert values["diffusion"]["value"] == pytest.approx(DIFFUSION, rel=diffusion)
     assert 1 / damping < values["damping"]["value"] / DAMPING < damping
+    if rows > 1e5:
+        assert values["damping"]["low"] < DAMPING < values["damping"]["high"]
     if settings.get("drift") == 0:
         assert values["drift"]["low"] == 0
     else:

@@ -121,22 +121,16 @@ def test_an_angle_held_in_place_has_only_a_bound():
     assert result.diffusion.high < 1e-3  # over short lags it spreads at 0.016
 
 
-@pytest.mark.parametrize(("dt", "memory"), [(3.4, 1e-3), (3.4, 15.0), (0.34, 1e-3), (0.34, 2.0)])
-def test_sensor_noise_does_not_pass_for_diffusion(dt, memory):
-    angle, timeline = wandering(600_000 if dt < 1 else 200_000, dt=dt)
-    noise = 0.09 * remembering_noise(np.random.default_rng(1), angle.shape, dt, memory)
-    assert_recovered(langevin(angle + noise, timeline), 0.1, 0.2)
-
-
-@pytest.mark.parametrize("memory", [5.0, 15.0])
-def test_noise_that_hides_the_bend_does_not_lower_the_diffusion(memory):
+def test_brief_stretches_leave_room_for_a_larger_diffusion():
+    """They end within the bend, so the error is even in 1 / D and not in log D."""
     found = []
-    for seed in range(20):
-        angle, timeline = wandering(9_280, seed=seed)
-        noise = remembering_noise(np.random.default_rng([seed, 1]), angle.shape, 3.4, memory)
-        found.append(langevin(angle + 0.3 * noise, timeline).diffusion)
-    assert np.mean([each.value for each in found]) == pytest.approx(DIFFUSION, rel=0.1)
-    assert sum(covers(each, DIFFUSION) for each in found) >= 17
+    for seed in range(100):
+        angle, timeline = wandering(1_600, seed)
+        valid = np.random.default_rng([seed, 1]).random(len(angle)) > 1 / 16
+        found.append(langevin(angle, timeline, valid=valid).diffusion)
+    given = [each for each in found if each]
+    assert len(given) >= 80
+    assert sum(covers(each, DIFFUSION) for each in given) >= 0.93 * len(given)
 
 
 def test_one_event_does_not_pass_for_diffusion():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import scipy
 
+from attractory.core.diffusion.map import diffusion_map
 from attractory.core.flows.convection import convection
 from attractory.core.flows.noise import remembering_noise
 from attractory.core.langevin.crosscheck import Evidence
@@ -80,6 +81,32 @@ def test_a_distorted_limit_cycle_has_no_diffusion():
     result = langevin(circle(phase + 0.5 * np.sin(phase) + 0.2 * np.cos(3 * phase)))
     assert result.drift.value == pytest.approx(0.05, rel=1e-3)
     assert (result.diffusion.value, result.damping) == (0, None)
+
+
+def test_a_short_cycle_that_nearly_repeats_has_an_honest_drift():
+    """Nine steps are nearly a turn, so the map gathers the rows in nine evenly spaced points."""
+    plane = diffusion_map(circle(0.7 * np.arange(50))).embedding[:, :2]
+    drift = langevin(plane, handedness=None).drift
+    assert covers(drift, 0.7)
+    assert drift.high - drift.low < 0.03
+
+
+def test_a_noisy_oversampled_sine_gives_its_rate_or_nothing():
+    rate, given = 2 * np.pi / 250, 0
+    for seed, noise in enumerate([0.3, 0.42, 0.42, 0.42, 0.44, 0.44]):
+        sine = np.sin(rate * np.arange(3_000)) + np.random.default_rng(seed).normal(0, noise, 3_000)
+        found = diffusion_map(sine, delays=3, delay_lag=8)
+        evidence = Evidence.of(sine, found.timeline, found.embedding)
+        result = langevin(
+            found.embedding[:, :2], found.timeline, handedness=None, evidence=evidence
+        )
+        if result.drift:
+            given += 1
+            assert result.drift.value == pytest.approx(rate, rel=0.03)
+            assert result.diffusion.value == 0
+        else:
+            assert "angle_misses_rotation" in codes(result)
+    assert given
 
 
 def test_a_distorted_noisy_cycle_keeps_its_diffusion():

@@ -125,9 +125,10 @@ def method(saved: Saved) -> str:
         )
     elif values["damping"]:
         text += (
-            " In the Langevin model of Koltai and Weiss, D t − B (1 − e^(−γt)) + c was fitted to "
-            "the variance of the displacement by generalised least squares; B and c were free, to "
-            "allow for sensor noise."
+            " In the Langevin model of Koltai and Weiss, D (t − (1 − e^(−γt)) / γ) and the terms "
+            "of a sensor noise with a memory were fitted to the variance of the displacement by "
+            "generalised least squares. The fits were averaged over that memory, and the intervals "
+            "widened by their spread."
         )
     elif values["diffusion"] and values["diffusion"]["value"]:
         text += " The diffusion D is the final slope of the variance of the displacement."
@@ -139,7 +140,7 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: LangevinParameters, sizes: Sequence[Size]) -> int:
-    return 32 * sizes[0].rows
+    return 80 * sizes[0].rows
 
 
 ANALYSIS = Analysis(

@@ -1,5 +1,8 @@
 """95% intervals from leaving out one stretch of the record at a time."""
 
+import math
+from functools import cache
+
 import numpy as np
 import scipy
 
@@ -12,13 +15,13 @@ BLOCKS = 20
 def half_width(left_out: Floats) -> float:
     """Half the 95% interval, from the statistic computed without each block in turn."""
     blocks = len(left_out)
-    error = np.sqrt((blocks - 1) * np.var(left_out))
-    return float(scipy.special.stdtrit(blocks - 1, 0.975) * error)
+    off = left_out - left_out.sum() / blocks
+    return _student(blocks - 1) * math.sqrt((blocks - 1) / blocks * (off @ off))
 
 
-def estimate(value: float, left_out: Floats, unit: str) -> Estimate:
-    half = half_width(left_out)
-    return Estimate(float(value), float(value - half), float(value + half), unit)
+@cache
+def _student(freedom: int) -> float:
+    return float(scipy.special.stdtrit(freedom, 0.975))
 
 
 def positive_estimate(value: float, left_out: Floats, unit: str) -> Estimate:

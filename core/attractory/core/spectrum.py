@@ -7,11 +7,12 @@ import scipy
 from numpy.typing import ArrayLike
 
 from attractory.core.arrays import Floats
-from attractory.core.threads import blocks
+from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import Timeline, as_series
+from attractory.core.transition.boxes import sample_rows
 
 DIRECTIONS = 6
-SAMPLE_CELLS = 2**20
+SAMPLE_CELLS, BLOCK_CELLS = 2**20, 2**16
 LEAST_CYCLES = 4
 LEAST_SHARE = 0.1
 LEAST_CONTRAST = 5.0
@@ -91,31 +92,36 @@ def _power(rows: Floats, timeline: Timeline) -> tuple[Floats, int, int]:
     starts = np.repeat(spans[:, 1], counts) - length * (within + 1)
     signals, kept = _leading_signals(rows, timeline)
     taper = np.sin(np.pi * (np.arange(length, dtype=np.float32) + 0.5) / length) ** 2
-    power = np.zeros(length // 2 + 1)
-    for signal in signals:
-        windows = np.lib.stride_tricks.sliding_window_view(signal, length)[starts]
-        windows -= windows.mean(axis=1, keepdims=True)
-        power += np.square(np.abs(scipy.fft.rfft(windows * taper))).sum(axis=0)
+
+    def powers(some: slice) -> Floats:
+        windows = np.lib.stride_tricks.sliding_window_view(signals[some], length, 1)[:, starts]
+        windows -= windows.mean(axis=2, keepdims=True)
+        windows *= taper
+        return np.asarray(np.square(np.abs(scipy.fft.rfft(windows))).sum(axis=1))
+
+    parts = in_parallel(powers, blocks(len(signals), max(BLOCK_CELLS // len(rows), 1)))
+    power = np.vstack(parts).sum(axis=0, dtype=float)
     return power * kept / (power.sum() or 1.0), length, len(starts)
 
 
 def _leading_signals(rows: Floats, timeline: Timeline) -> tuple[Floats, float]:
     """The rows along their few widest directions (directions × rows), and the variance kept."""
-    random = np.random.default_rng(0)
-    present = np.flatnonzero(timeline.present)
-    size = min(len(present), max(SAMPLE_CELLS // rows.shape[1], 64), 4096)
-    sample = rows[np.sort(random.choice(present, size, replace=False))].astype(np.float64)
+    width = rows.shape[1]
+    chosen = sample_rows(timeline, min(max(SAMPLE_CELLS // width, 64), 4096))
+    sample = np.asfortranarray(rows[chosen], np.float64)
     mean = sample.mean(axis=0)
     sample -= mean
     spread = np.abs(sample).max() or 1.0
     sample /= spread
-    basis = random.standard_normal((rows.shape[1], min(DIRECTIONS, rows.shape[1])))
-    for _ in range(3):
-        basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
-    signals = np.empty((basis.shape[1], len(rows)), np.float32)
+    basis = np.eye(width, min(width, DIRECTIONS))
+    if width > DIRECTIONS:
+        basis = np.random.default_rng(0).standard_normal(basis.shape)
+        for _ in range(3):
+            basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
+    signals, onto = np.empty((basis.shape[1], len(rows)), np.float32), basis.T / spread
     with np.errstate(invalid="ignore", over="ignore"):
-        for block in blocks(len(rows), max(2**16 // rows.shape[1], 16)):
-            signals[:, block] = ((rows[block] - mean) @ (basis / spread)).T
+        for block in blocks(len(rows), max(BLOCK_CELLS // width, 16)):
+            signals[:, block] = onto @ rows[block].T - (onto @ mean)[:, None]
     return signals, float(np.square(sample @ basis).sum() / (np.square(sample).sum() or 1.0))
 
 
@@ -124,14 +130,13 @@ def _strong_bands(power: Floats) -> list[float]:
     if len(power) <= LEAST_CYCLES + 1:
         return []
     steps = int(np.log(len(power) / LEAST_CYCLES) / np.log(1.05)) + 2
-    centres = np.geomspace(LEAST_CYCLES, len(power) - 1, steps)
+    centres = LEAST_CYCLES * ((len(power) - 1) / LEAST_CYCLES) ** (np.arange(steps) / (steps - 1))
     edges, below = np.arange(len(power)) + 0.5, np.cumsum(power)
     held = np.interp(centres * BAND, edges, below) - np.interp(centres / BAND, edges, below)
     found: list[float] = []
-    for index in np.argsort(-held, kind="stable"):
-        apart = all(abs(np.log(centres[index] / other)) > np.log(BAND) for other in found)
-        if held[index] >= LEAST_SHARE and apart:
-            found.append(float(centres[index]))
+    while held[best := held.argmax()] >= LEAST_SHARE:
+        found.append(float(centres[best]))
+        held[np.abs(np.log(centres / centres[best])) <= np.log(BAND)] = 0
     return found
 
 

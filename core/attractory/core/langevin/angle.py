@@ -1,5 +1,8 @@
 """From a column of radians to an unwrapped angle that can be trusted."""
 
+import cmath
+import math
+
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
@@ -10,35 +13,48 @@ from attractory.core.transition.boxes import sample_rows
 
 WIDEST_WRAPPED = 4 * np.pi + 1e-3
 NEAR_PI = 0.8 * np.pi
-MOST_SCATTERED = 0.1
+# The variance of a step, in rad², from which noise can slip a turn.
+NOISY = 0.3
+LEAST_GAIN = 0.3
 
 
-def sampled_starts(timeline: Timeline, lag: int = 1) -> Ints:
-    """A few thousand rows that have another `lag` rows later in their segment."""
-    starts = sample_rows(timeline)
-    starts = starts[starts < len(timeline) - lag]
-    return np.asarray(starts[timeline.segment[starts] == timeline.segment[starts + lag]])
+def sampled_pairs(x: Floats, timeline: Timeline, rows: Ints, lag: int) -> tuple[Floats, Floats]:
+    """x in those of the rows that have another `lag` rows later in their segment, and x there."""
+    rows = rows[rows < len(timeline) - lag]
+    rows = rows[timeline.segment[rows] == timeline.segment[rows + lag]]
+    return x[rows], x[rows + lag]
 
 
-def sampled_steps(angle: Floats, timeline: Timeline) -> Floats:
-    starts = sampled_starts(timeline)
-    return np.asarray(angle[starts + 1] - angle[starts])
+def unwrap(angle: Floats, timeline: Timeline, *, gated: bool) -> Floats:
+    """Each step is taken within π of the mean step, so that a fast rotation does not slip.
 
-
-def unwrap(angle: Floats, timeline: Timeline) -> Floats:
-    """Each step is taken within π of the mean step, so that a fast rotation does not slip."""
+    One very noisy row would slip a turn too, so such an angle is compared with a running mean. A
+    `gated` one is not, as its invalid rows would lead that mean astray.
+    """
     from attractory.core.langevin.kernels import unwrapped
 
-    usual = np.angle(np.exp(1j * sampled_steps(angle, timeline)).sum())
-    return unwrapped(np.require(angle, float, ["C", "W"]), timeline.spans(), float(usual))
+    sample, gain = sample_rows(timeline), 1.0
+    usual, variance = _circular_moments(*sampled_pairs(angle, timeline, sample, 1))
+    if variance > NOISY and not gated:
+        # Over two steps the variance doubles if it is the angle's own, and stays if it is noise.
+        doubled = _circular_moments(*sampled_pairs(angle, timeline, sample, 2))[1]
+        gain = float(np.sqrt(np.clip(doubled / variance - 1, LEAST_GAIN**2, 1)))
+    return unwrapped(np.require(angle, float, ["C", "W"]), timeline.spans(), usual, gain)
 
 
-def column_angle(column: Floats, timeline: Timeline) -> Floats:
+def _circular_moments(start: Floats, end: Floats) -> tuple[float, float]:
+    """The mean and the variance of the wrapped normal distribution of these moves."""
+    moves = (end - start).astype(np.float32)
+    mean = complex(np.cos(moves).sum(), np.sin(moves).sum()) / max(len(moves), 1)
+    return cmath.phase(mean), -2 * math.log(abs(mean) or 1e-9)
+
+
+def column_angle(column: Floats, timeline: Timeline, *, gated: bool) -> Floats:
     """A column that spans over two turns is taken as already unwrapped."""
     present = timeline.present
     extent = float(np.ptp(column if present.all() else column[present]))
     if extent <= WIDEST_WRAPPED:
-        return unwrap(column, timeline)
+        return unwrap(column, timeline, gated=gated)
     angle = np.where(present, column, np.float64(np.nan))
     jumps = np.abs(np.diff(angle))
     jumps[~timeline.paired(1)] = 0
@@ -54,17 +70,6 @@ def column_angle(column: Floats, timeline: Timeline) -> Floats:
         "angle_jumps",
         f"The angle jumps by {jump:.4g} at time {timeline.time[jumps.argmax()]:.12g}, which is no "
         "turn in radians; mark bad readings as missing, or convert the column to radians.",
-    )
-
-
-def untraceable(steps: Floats) -> Caveat | None:
-    """Steps that scatter round the circle leave the count of turns to chance."""
-    if np.mean(np.abs(steps - np.median(steps)) > np.pi / 2) <= MOST_SCATTERED:
-        return None
-    return Caveat(
-        "angle_untraceable",
-        "The angle's steps scatter too widely to count its turns, so nothing is estimated: it is "
-        "noise, is sampled too slowly, or is not in radians.",
     )
 
 

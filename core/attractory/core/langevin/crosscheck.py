@@ -24,6 +24,7 @@ from attractory.core.timeline import Timeline, as_series
 DELAYS, NARROW = 3, 12
 # As shares of the frequency.
 PRECISE, LOOSEST = 0.02, 0.5
+SLIPPING = 0.002
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,8 @@ def crosschecked(plane: Track, evidence: Evidence, timeline: Timeline) -> Verdic
     if plane_fits:
         return Verdict(plane, confirmed=True)
     message = (
-        f"{found}, so nothing is estimated; embed the record with delays, leave out its start-up, "
-        "or choose other coordinates."
+        f"{found}, so nothing is estimated; embed the record with delays (more, and further "
+        "apart, if it is noisy), leave out its start-up, or choose other coordinates."
     )
     return Verdict(plane, objection=Caveat("angle_misses_rotation", message))
 
@@ -106,6 +107,9 @@ def _turns_at(track: Track, peak: Peak, *, closely: bool = False) -> bool:
     gap, frequency = abs(track.speed - peak.angular_frequency), peak.angular_frequency
     # Diffusion spreads a ring's power over ω₀ ± D / 2, and the tallest spike is anywhere in there.
     blur = track.speed_error**2 * track.step_count * track.whole.dt / 8
+    # An angle that noise throws about, and that spreads more than the line does, is slipping.
+    if track.scattered > SLIPPING and blur > peak.half_width:
+        return False
     blur *= track.shape != "cloud"
     if closely:
         sharp = track.speed_error <= max(peak.half_width / 2, PRECISE * frequency)

@@ -4,6 +4,7 @@ The Langevin model has B = D / γ and c = 0. Sensor noise changes both, so they 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,17 +36,16 @@ class Weighted:
     moved: Displacements
     whiten: Floats
 
-    def solve(self, *shapes: Floats | Ints) -> Floats:
-        """The coefficients of t, 1 and these shapes, as (coefficients, replicas)."""
-        t = self.moved.lags
-        design = self.whiten @ np.array([t, np.ones(len(t)), *shapes]).T
-        design /= (scale := np.sqrt((design**2).sum(axis=0)))
-        solved = np.linalg.lstsq(design, self.whiten @ self.moved.variances.T)[0]
-        return np.asarray(solved / scale[:, None])
+    @cached_property
+    def _projection(self) -> tuple[Floats, Floats]:
+        """What turns variances into their best line's D and c, and into its whitened errors."""
+        design = np.array([self.whiten @ self.moved.lags, self.whiten.sum(axis=1)])
+        on_line = np.linalg.solve(design @ design.T, design @ self.whiten)
+        return on_line, self.whiten - design.T @ on_line
 
     def line(self) -> tuple[Curve, Floats]:
         """The best D t + c, and each replica's D."""
-        diffusions, offsets = self.solve()
+        diffusions, offsets = self._projection[0] @ self.moved.variances.T
         return Curve(diffusions[0], 0.0, 1.0, offsets[0]), diffusions
 
     def misfit(self, curve: Curve) -> float:
@@ -55,23 +55,22 @@ class Weighted:
 
     def best(self) -> tuple[Curve, bool]:
         """The best curve, and whether its γ lies inside the range that the lags resolve."""
-        t = self.moved.lags
-        slope, level = self.whiten @ t, self.whiten.sum(axis=1)
-        slope /= np.sqrt(slope @ slope)
-        level -= slope * (slope @ level)
-        line = np.array([slope, level / np.sqrt(level @ level)])
-        off_line = self.whiten - line.T @ (line @ self.whiten)
-        left = off_line @ self.moved.variance
+        t, variance = self.moved.lags, self.moved.variance
+        on_line, off_line = self._projection
+        left = off_line @ variance
 
-        def scanned(low: float, high: float) -> tuple[Floats, int]:
+        def scanned(low: float, high: float) -> tuple[Floats, int, float]:
             dampings = low * (high / low) ** SCAN
-            bends = off_line @ np.expm1(-t[:, None] * dampings)
-            return dampings, int(((left @ bends) ** 2 / (bends**2).sum(axis=0)).argmax())
+            shapes = off_line @ np.expm1(-t[:, None] * dampings)
+            along = left @ shapes
+            bends = along / (shapes * shapes).sum(axis=0)
+            best = int((along * bends).argmax())
+            return dampings, best, bends[best]
 
-        dampings, best = scanned(0.5 / t[-1], 3 / t[0])
+        dampings, best, bend = scanned(0.5 / t[-1], 3 / t[0])
         if inside := 0 < best < len(SCAN) - 1:
-            dampings, best = scanned(dampings[best - 1], dampings[best + 1])
-        diffusion, offset, bend = self.solve(np.expm1(-dampings[best] * t))[:, 0]
+            dampings, best, bend = scanned(dampings[best - 1], dampings[best + 1])
+        diffusion, offset = on_line @ (variance - bend * np.expm1(-dampings[best] * t))
         return Curve(diffusion, bend, dampings[best], offset), inside
 
 
@@ -93,6 +92,6 @@ def weighted(moved: Displacements, guess: Curve | None = None) -> Weighted:
     variance = possible(grid)
     variance[0] = 0
     covariance = variance_covariance(variance, moved.pairs_at(grid) / unit, lags)
-    errors = np.sqrt(np.diag(covariance))
+    errors = np.sqrt(covariance.diagonal())
     sizes, directions = np.linalg.eigh(covariance / errors / errors[:, None])
     return Weighted(moved, (directions / np.sqrt(np.maximum(sizes, 0) + MODEL_ERROR)).T / errors)

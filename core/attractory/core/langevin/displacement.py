@@ -1,6 +1,6 @@
 """How far a signal moves in a lag: the mean and the variance, with their jackknife replicas."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -43,13 +43,8 @@ class Displacements:
         return np.asarray(rows[longer] - longer * lags)
 
     def at(self, chosen: slice | Bools) -> Self:
-        return replace(
-            self,
-            lags=self.lags[chosen],
-            pairs=self.pairs[chosen],
-            mean=self.mean[chosen],
-            variances=self.variances[:, chosen],
-        )
+        lags, pairs, mean = self.lags[chosen], self.pairs[chosen], self.mean[chosen]
+        return type(self)(lags, pairs, mean, self.drifts, self.variances[:, chosen], self.lengths)
 
 
 def displacements(x: Floats, spans: Ints, blocks: int = BLOCKS) -> Displacements:

@@ -3,7 +3,7 @@
 Lags, times and rates are in rows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from attractory.core.arrays import Floats, Ints
 from attractory.core.jackknife import half_width
 from attractory.core.langevin.curve import Curve, Weighted, weighted
 from attractory.core.langevin.displacement import Displacements
+from attractory.core.langevin.sensor import over_memories
 from attractory.core.results import Caveat
 
 # The fitted lags run from FIRST / γ to LAST / γ.
@@ -21,7 +22,9 @@ ROUNDING = 1e-18
 # Limits on χ²: the gain of the curve over a line, and the curve's own misfit.
 CLEAR_BEND, BAD_FIT = 8.0, 25.0
 # B γ / D is 1 in the model; far below that, the bend says more about noise than about γ.
-LEAST_BEND, PAST_A_BEND = 0.4, 4.0
+LEAST_BEND = 0.4
+# In units of the noise's memory.
+FADED, PAST_A_BEND = 2.0, 10.0
 WIDEST = np.log(10.0)
 
 NO_DAMPING = Caveat(
@@ -52,15 +55,17 @@ UNSTEADY = Caveat(
 class Fit:
     """log D and log γ, each for the whole record and then without each block in turn.
 
-    Where D cannot be told from zero there is only a `bound` on it. The `curve` was fitted from
-    the first to the last of its `reach`. `memory` is how long the angular speed persists.
+    `shifts` lead from those two to the others that sensor noise leaves open, as (2, others). Where
+    D cannot be told from zero there is only a `bound` on it. `curve` is the fitted variance at
+    `lags`. `memory` is how long the angular speed persists.
     """
 
     log_diffusion: Floats | None = None
     log_damping: Floats | None = None
+    shifts: Floats = field(default_factory=lambda: np.zeros((2, 1)))
     bound: float | None = None
-    curve: Curve | None = None
-    reach: tuple[int, int] = (0, 0)
+    lags: Ints = field(default_factory=lambda: np.zeros(0, int))
+    curve: Floats | None = None
     memory: float = 0.0
     warnings: tuple[Caveat, ...] = ()
 
@@ -69,16 +74,16 @@ class Fit:
         return None if self.log_diffusion is None else float(np.exp(self.log_diffusion[0]))
 
     def at(self, lags: Ints) -> Floats | None:
-        """The curve, with NaN outside its reach."""
-        first, last = self.reach
-        fitted = (lags >= first) & (lags <= last)
-        return None if self.curve is None else np.where(fitted, self.curve(lags), np.nan)
+        """The curve, with NaN at the lags that it left out."""
+        return (
+            None if self.curve is None else np.interp(lags, self.lags, self.curve, np.nan, np.nan)
+        )
 
 
 def fit_variance(moved: Displacements) -> Fit:
     """D needs a variance that is spread over the record, and is not the work of one event."""
     fit = _fit_curve(moved)
-    judged = moved.at((moved.lags <= fit.reach[1]) & (moved.stretches >= 100))
+    judged = moved.at((moved.lags <= fit.lags.max(initial=0)) & (moved.stretches >= 100))
     if (judged.variances < judged.variance / 2).any():
         return Fit(memory=fit.memory, warnings=(UNSTEADY,))
     return fit
@@ -100,22 +105,16 @@ def _fit_curve(moved: Displacements) -> Fit:
     t = near.moved.lags
     if not inside and curve.damping * t[0] > 1:
         return _straight(moved, t[1])
-    if curve.diffusion <= 0 or (curve.bend < 0 and not inside):
-        return _from_longest_lags(moved)
-    # One Gauss-Newton step from the whole record's fit gives each replica's D and log γ.
-    relaxing = np.expm1(-curve.damping * t)
-    steps = near.solve(relaxing, -curve.bend * curve.damping * t * (1 + relaxing))
-    steps -= steps[:, :1]
-    log_diffusion = np.log(curve.diffusion) + steps[0] / curve.diffusion
-    log_damping = np.log(curve.damping) + steps[3]
-    if _levels_off(moved, t[-1], curve):
+    if curve.diffusion <= 0 or (curve.bend < 0 and not inside) or _levels_off(moved, t[-1], curve):
         return _from_longest_lags(moved)
     if curve.bend * curve.damping < LEAST_BEND * curve.diffusion:
-        # The bend is the noise's, and may hide a slower one, so the slope is read well past it.
-        return _straight(moved, round(PAST_A_BEND / curve.damping))
-    if not inside or max(half_width(log_diffusion[1:]), half_width(log_damping[1:])) > WIDEST:
+        return _past_noise(moved, 1 / curve.damping)
+    found = over_memories(near, curve.damping) if inside else None
+    if not found or max(half_width(log[1:]) for log in found.logs) > WIDEST:
         return too_short
-    return Fit(log_diffusion, log_damping, None, curve, (t[0], t[-1]), 1 / curve.damping)
+    log_diffusion, log_damping = found.logs
+    memory = 1 / curve.damping
+    return Fit(log_diffusion, log_damping, found.shifts, None, t, found.variance, memory)
 
 
 def two_slopes(moved: Displacements, full: Fit) -> Fit:
@@ -196,6 +195,14 @@ def _weighted_as_line(near: Displacements) -> Weighted:
     return weighted(near, weighted(near).line()[0])
 
 
+def _past_noise(moved: Displacements, memory: float) -> Fit:
+    """The first bend is the noise's. The angle's own may follow it, or be hidden by it."""
+    later = moved.at(moved.lags > max(moved.lags[0], FADED * memory))
+    if len(later.lags) >= USUAL_LAGS and (fit := _fit_curve(later)).log_damping is not None:
+        return fit
+    return _straight(moved, round(PAST_A_BEND * memory))
+
+
 def _straight(moved: Displacements, first: int) -> Fit:
     """Noise can hide a short bend, so the line starts later, as far as the record affords."""
     start = np.searchsorted(moved.lags, max(first, 0.75 * np.cbrt(moved.pairs[0])))
@@ -222,4 +229,4 @@ def _diffusion_alone(
     if diffusions[0] <= half_width(diffusions[1:]):
         return bounded(moved)
     logs = np.log(diffusions[0]) + diffusions / diffusions[0] - 1
-    return Fit(logs, curve=curve, reach=(near.lags[0], near.lags[-1]), warnings=(NO_DAMPING,))
+    return Fit(logs, lags=near.lags, curve=curve(near.lags), warnings=(NO_DAMPING,))

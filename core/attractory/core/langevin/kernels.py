@@ -9,15 +9,24 @@ TURN = 2 * np.pi
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def unwrapped(angle: Floats, spans: Ints, usual_step: float) -> Floats:
-    """Add whole turns so that each step within a span is within π of the usual one."""
+def unwrapped(angle: Floats, spans: Ints, usual_step: float, gain: float) -> Floats:
+    """Add whole turns so that each row of a span is within π of where it is expected.
+
+    That is one usual step past a guess, which moves this share of the way to each row.
+    """
     result = np.full(len(angle), np.nan)
     for span in range(len(spans)):
         run, into = angle[spans[span, 0] : spans[span, 1]], result[spans[span, 0] :]
-        into[0], turns = run[0], 0.0
-        for j in range(len(run) - 1):
-            turns += np.rint((run[j] + usual_step - run[j + 1]) * (1 / TURN))
-            into[j + 1] = run[j + 1] + TURN * turns
+        into[0], guess, turns = run[0], run[0], 0.0
+        if gain == 1:  # apart, as then no step waits for the one before it
+            for j in range(len(run) - 1):
+                turns += np.rint((run[j] + usual_step - run[j + 1]) * (1 / TURN))
+                into[j + 1] = run[j + 1] + TURN * turns
+        else:
+            for j in range(1, len(run)):
+                guess += usual_step
+                into[j] = run[j] + TURN * np.rint((guess - run[j]) * (1 / TURN))
+                guess += gain * (into[j] - guess)
     return result
 
 

@@ -1,33 +1,32 @@
 """θ′ = ω with dω = −γ (ω − ω₀) dt + σ dW, fitted to an angle or to the angle in a plane."""
 
 from dataclasses import replace
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from attractory.core import progress
 from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.blas import one_blas_thread
 from attractory.core.errors import InputError
-from attractory.core.jackknife import BLOCKS, estimate, positive_estimate
 from attractory.core.langevin.angle import slow_sampling
 from attractory.core.langevin.crosscheck import Evidence, Verdict, crosschecked
 from attractory.core.langevin.displacement import Displacements, displacements
 from attractory.core.langevin.fit import LEAST_LAGS, Fit, bounded, fit_variance, two_slopes
+from attractory.core.langevin.intervals import drift_of, spreading
 from attractory.core.langevin.radius import radial_motion
 from attractory.core.langevin.result import AngleSource, Langevin, Method
 from attractory.core.langevin.track import Track, follow_column, follow_plane
 from attractory.core.langevin.wobble import steadied
-from attractory.core.results import Caveat, Estimate
+from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline, as_series
 from attractory.core.transition.boxes import wild_rows
 from attractory.core.transition.states import further_rows, two_states
 from attractory.core.transition.unmixing import UNMIXED, unmixed
 
 LEAST_ROWS = 20
-LEAST_BLOCKS = 3
 THIN = 0.2
-MEMORIES_IN_A_BLOCK = 8
 FILLED = "The rows fill the plane as a cloud and not as a ring"
 NO_RING = Caveat(
     "no_ring",
@@ -51,6 +50,7 @@ NO_UNGATED = Caveat(
 )
 
 
+@one_blas_thread()
 def langevin(
     values: ArrayLike,
     timeline: Timeline | None = None,
@@ -162,19 +162,14 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
     if track.shape == "cloud":
         fit = ungated = Fit(memory=fit.memory, warnings=(DRIFT_ALONE,))
     no_ungated = (NO_UNGATED,) if fit.diffusion and not ungated.diffusion else ()
-    # The jackknife needs blocks that are much longer than the speed's memory.
-    blocks = int(track.step_count / (MEMORIES_IN_A_BLOCK * max(fit.memory, 0.1)))
-    drifts = moved.drifts
-    if blocks < BLOCKS:
-        drifts = displacements(angle, track.spans, max(blocks, LEAST_BLOCKS)).drifts
-    sign = handedness or (-1 if drifts[0] < 0 else 1)
-    drift = estimate(sign * drifts[0] / dt, sign * drifts[1:] / dt, f"rad/{unit}")
+    sign = handedness or (-1 if moved.drifts[0] < 0 else 1)
+    drift = drift_of(track, angle, moved, fit.memory, sign)
     radius = track.even_radius
     cyclic = fit.bound is not None and (steady is not None or followed.angle_source == "koopman")
     return replace(
         followed,
         drift=drift if handedness else replace(drift, low=max(drift.low, 0.0)),
-        **_spreading(fit, dt, unit),
+        **spreading(fit, dt, unit),
         diffusion_ungated=ungated.diffusion and ungated.diffusion / dt,
         radius=None if radius is None else radial_motion(radius, track.whole, cyclic=cyclic),
         angle=track.angle if sign == 1 else -track.angle,
@@ -190,22 +185,3 @@ def _fit_beyond_a_turn(moved: Displacements) -> Fit:
     beyond = moved.lags * abs(moved.drifts[0]) >= 2 * np.pi
     fit = fit_variance(moved.at(beyond)) if beyond.sum() >= LEAST_LAGS else Fit()
     return bounded(moved) if fit.log_diffusion is None else fit
-
-
-def _spreading(fit: Fit, dt: float, unit: str) -> dict[str, Any]:
-    """D, γ, σ² = γ² D and a = γ D / 2, as far as the fit has them."""
-    if fit.bound is not None:
-        return {"diffusion": Estimate(0.0, 0.0, fit.bound / dt, f"rad²/{unit}")}
-    logs = {}
-    if fit.log_diffusion is not None:
-        diffusion = fit.log_diffusion - np.log(dt)
-        logs["diffusion"] = diffusion, f"rad²/{unit}"
-        if fit.log_damping is not None:
-            damping = fit.log_damping - np.log(dt)
-            logs["damping"] = damping, f"1/{unit}"
-            logs["forcing"] = 2 * damping + diffusion, f"rad²/{unit}³"
-            logs["ballistic"] = damping + diffusion - np.log(2), f"rad²/{unit}²"
-    return {
-        name: positive_estimate(np.exp(log[0]), np.exp(log[1:]), its)
-        for name, (log, its) in logs.items()
-    }

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints, quantiles
 from attractory.core.errors import InputError
+from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import Timeline
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.states import two_states
@@ -23,6 +24,7 @@ FLAT = 1e-3
 CROWDED = 2.3
 BEYOND_CORE, CLEAR_OF_CORE = 0.4, 3.0
 SECTORS, DIRECTIONS = 16, 256
+BLOCK_ROWS = 2**15
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,13 @@ class Polar:
 def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
     """A row is valid beyond half the median radius; of the outer state, if the inner is large."""
     some = sample_rows(timeline)
-    sample = plane[some].astype(np.float64)
+    sample = np.asfortranarray(plane[some], np.float64)
     centre, rounding = _frame(sample)
-    radii = _about(sample, centre, rounding)[1]
-    usual = np.median(radii)
-    inner, _, rim = np.histogram(radii, SHELLS * usual)[0] / np.diff(SHELLS**2)
-    middle = np.median(sample, axis=0)
-    half, most = np.quantile(_about(sample, middle, rounding)[1], [0.5, 0.9])
+    radii = np.sort(_radii(sample, centre, rounding))
+    usual = radii[len(radii) // 2]
+    inner, _, rim = np.diff(radii.searchsorted(SHELLS * usual)) / np.diff(SHELLS**2)
+    middle = quantiles(sample.T, 0.5)[0]
+    half, most = quantiles(_radii(sample, middle, rounding), 0.5, 0.9)
     crowded = most > CROWDED * half
     hollow = inner < HOLLOW * rim and not crowded
     shape: Shape = "ring" if hollow else "cloud"
@@ -76,10 +78,23 @@ def polar(plane: Floats, timeline: Timeline, states: Ints | None) -> Polar:
     return Polar(angle, radius, (radius > gate) & timeline.present, shape, nested is not None)
 
 
+def _radii(sample: Floats, centre: Floats, rounding: Floats) -> Floats:
+    x, y = rounding @ (sample - centre).T
+    return np.asarray(np.sqrt(x * x + y * y))
+
+
 def _about(plane: Floats, centre: Floats, rounding: Floats) -> tuple[Floats, Floats]:
-    with np.errstate(invalid="ignore"):
-        x, y = rounding @ plane.T - (rounding @ centre)[:, None]
-    return np.arctan2(y, x), np.sqrt(x * x + y * y)
+    """Every row's angle and radius."""
+    angle, radius = np.empty(len(plane)), np.empty(len(plane))
+
+    def fill(block: slice) -> None:
+        with np.errstate(invalid="ignore"):
+            x, y = rounding @ plane[block].T - (rounding @ centre)[:, None]
+        np.arctan2(y, x, out=angle[block])
+        np.sqrt(x * x + y * y, out=radius[block])
+
+    in_parallel(fill, blocks(len(plane), BLOCK_ROWS))
+    return angle, radius
 
 
 def _rim(angle: Floats, radius: Floats, rows: Ints, quantile: float) -> Floats:
@@ -100,15 +115,18 @@ def _frame(ring: Floats) -> tuple[Floats, Floats]:
 
     Points that already lie on a circle about the origin keep it, however unevenly they fill it.
     """
-    spreads, axes = np.linalg.eigh(np.cov(ring.T, bias=True))
+    centre = ring.mean(axis=0)
+    covariance = (ring - centre).T @ (ring - centre) / len(ring)
+    spreads, axes = np.linalg.eigh(covariance)
     narrow, wide = np.sqrt(np.maximum(spreads, 0))
-    if np.hypot(*ring.T).std() < narrow / 2:
+    if _radii(ring, np.zeros(2), np.eye(2)).std() < narrow / 2:
         return np.zeros(2), np.eye(2)
-    if narrow * wide <= FLAT * ring.std(axis=0).prod() or not ring.std(axis=0).all():
+    deviations = np.sqrt(covariance.diagonal())
+    if narrow * wide <= FLAT * deviations.prod() or not deviations.all():
         raise InputError(
             "flat_plane",
             "The two columns lie along one line, so they have no angle; choose two that vary "
             "independently, or embed the record with delays first.",
         )
     stretch = np.sqrt(wide / narrow)
-    return ring.mean(axis=0), axes @ np.diag([stretch, 1 / stretch]) @ axes.T
+    return centre, axes @ np.diag([stretch, 1 / stretch]) @ axes.T

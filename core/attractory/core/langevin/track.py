@@ -5,25 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
-from attractory.core.arrays import Bools, Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints, quantiles
 from attractory.core.jackknife import half_width
-from attractory.core.langevin.angle import (
-    column_angle,
-    sampled_starts,
-    sampled_steps,
-    untraceable,
-    unwrap,
-)
+from attractory.core.langevin.angle import column_angle, sampled_pairs, unwrap
 from attractory.core.langevin.displacement import Displacements, displacements
 from attractory.core.langevin.plane import Shape, polar
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
+from attractory.core.transition.boxes import sample_rows
 
 LEAST_STEPS = 16
+MOST_SCATTERED = 0.1
 SECTORS = 12
 # A move of this mean square, in rad², reaches a new place on the ring.
 NEW_PLACE, LEAST_PLACES = 0.5, 20
+
+UNTRACEABLE = Caveat(
+    "angle_untraceable",
+    "The angle's steps scatter too widely to count its turns, so nothing is estimated: it is "
+    "noise, is sampled too slowly, or is not in radians.",
+)
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,32 @@ class Track:
         return int((np.diff(self.spans) - 1).sum())
 
     @cached_property
+    def sample(self) -> Ints:
+        """A few thousand valid rows, in order."""
+        return np.sort(sample_rows(self.gated))
+
+    def pairs(self, lag: int) -> tuple[Floats, Floats]:
+        """The angle at both ends of the sample's valid pairs."""
+        return sampled_pairs(self.even_angle, self.gated, self.sample, lag)
+
+    @cached_property
     def steps(self) -> Floats:
         """A sample of the valid steps."""
-        return sampled_steps(self.even_angle, self.gated)
+        start, end = self.pairs(1)
+        return end - start
+
+    @cached_property
+    def scattered(self) -> float:
+        """The share of the steps that are over a quarter turn from the usual one."""
+        if np.ptp(steps := self.steps) <= np.pi / 2:
+            return 0.0
+        return float(np.mean(np.abs(steps - quantiles(steps, 0.5)[0]) > np.pi / 2))
 
     @cached_property
     def objection(self) -> Caveat | None:
         """Why not even the drift can be measured."""
         if self.step_count >= LEAST_STEPS and len(self.steps):
-            return untraceable(self.steps)
+            return UNTRACEABLE if self.scattered > MOST_SCATTERED else None
         return Caveat(
             "too_few_steps",
             f"Only {self.step_count} steps join two rows with a usable angle, where "
@@ -72,11 +91,22 @@ class Track:
         return displacements(self.even_angle, self.spans)
 
     @cached_property
+    def places(self) -> Floats:
+        """A sample of the valid angles, within one turn."""
+        return self.even_angle[self.sample] % (2 * np.pi)
+
+    @cached_property
     def goes_round(self) -> bool:
-        """Whether no sector of the circle is all but empty."""
-        angle = self.even_angle[sampled_starts(self.gated)] % (2 * np.pi)
-        counts = np.histogram(angle, SECTORS, (0, 2 * np.pi))[0]
-        return bool(counts.min() > counts.mean() / 10)
+        """Whether no sector is all but empty; an outer state's visits may miss one."""
+        sectors = (self.places * (SECTORS / (2 * np.pi))).astype(np.intp)
+        counts = np.bincount(sectors, minlength=SECTORS)[:SECTORS]
+        return bool(np.sort(counts)[int(self.nested)] > counts.mean() / 10)
+
+    @property
+    def widest_gap(self) -> float:
+        """The longest arc that holds no row."""
+        places = np.sort(self.places)
+        return float(np.diff(places, append=places[0] + 2 * np.pi).max())
 
     @property
     def travels(self) -> bool:
@@ -96,19 +126,19 @@ class Track:
         """|ω₀|, per unit of time."""
         return float(abs(self.moved.drifts[0]) / self.whole.dt)
 
-    @property
+    @cached_property
     def speed_error(self) -> float:
         return half_width(self.moved.drifts[1:]) / self.whole.dt
 
 
 def follow_column(column: Floats, timeline: Timeline, valid: Bools | None) -> Track:
-    angle = column_angle(column, timeline)
+    angle = column_angle(column, timeline, gated=valid is not None)
     return _track(angle, None if valid is None else valid & timeline.present, None, timeline)
 
 
 def follow_plane(plane: Floats, timeline: Timeline, states: Ints | None) -> Track:
     ring = polar(plane, timeline, states)
-    track = _track(unwrap(ring.angle, timeline), ring.valid, ring.radius, timeline)
+    track = _track(unwrap(ring.angle, timeline, gated=True), ring.valid, ring.radius, timeline)
     return replace(track, shape=ring.shape, nested=ring.nested)
 
 

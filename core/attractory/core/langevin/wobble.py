@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from attractory.core.arrays import Floats
-from attractory.core.langevin.angle import sampled_starts
 from attractory.core.langevin.track import Track
 
 HARMONICS = 6
@@ -71,9 +70,9 @@ def _strays_over_a_turn(track: Track) -> float:
 
 def _probes(track: Track, lag: int) -> tuple[Floats, Floats]:
     """The angle at both ends of some pairs, in order of time."""
-    starts = np.sort(sampled_starts(track.gated, lag))
-    starts = starts[:: len(starts) // PROBES + 1]
-    return track.even_angle[starts], track.even_angle[starts + lag]
+    start, end = track.pairs(lag)
+    some = slice(None, None, len(start) // PROBES + 1)
+    return start[some], end[some]
 
 
 def _harmonics(angle: Floats) -> Floats:
