@@ -20,7 +20,6 @@ from attractory.core.results import Estimate
 from attractory.core.timeline import as_series
 from attractory.core.transition.model import transition_matrix
 
-ROWS = 9_280
 LEAST, MOST = 0.90, 0.98
 USUAL = {
     "drift": 0.01222,
@@ -40,7 +39,12 @@ FLOWS: dict[str, dict[str, Any]] = {
         "double_life": 100.0,
     },
     "mostly-double": USUAL | {"single_life": 150.0, "double_life": 300.0},
+    "brief-single": USUAL | {"single_life": 53.0, "double_life": 270.0},
 }
+# The last flow needs a long record.
+DEFAULT_FLOWS = list(FLOWS)[:-1]
+
+type Trial = tuple[Estimate | None, float]
 
 
 def embedded(flow: Convection, kept: Path | None) -> Floats:
@@ -54,11 +58,11 @@ def embedded(flow: Convection, kept: Path | None) -> Floats:
     return coordinates
 
 
-def trial(name: str, seed: int, cache: Path | None) -> dict[str, tuple[Estimate | None, float]]:
+def trial(name: str, rows: int, seed: int, cache: Path | None) -> dict[str, Trial]:
     """Each quantity's estimate beside its true value."""
     truth = FLOWS[name]
-    flow = convection(ROWS, seed=seed, **truth)
-    coordinates = embedded(flow, cache and cache / f"{name}-{seed}.npy")
+    flow = convection(rows, seed=seed, **truth)
+    coordinates = embedded(flow, cache and cache / f"{name}-{rows}-{seed}.npy")
     plane, timeline = as_series(coordinates[:, :2], flow.timeline)
     evidence = Evidence.of(flow.values, timeline, coordinates)
     further = coordinates[:, 2:4]
@@ -74,7 +78,7 @@ def trial(name: str, seed: int, cache: Path | None) -> dict[str, tuple[Estimate 
     }
 
 
-def summary(trials: list[tuple[Estimate | None, float]]) -> tuple[float, str]:
+def summary(trials: list[Trial]) -> tuple[float, str]:
     """The coverage, in which a missing estimate is a miss, and the cells after it."""
     truth = trials[0][1]
     value, low, high = np.array([(e.value, e.low, e.high) for e, _ in trials if e]).T
@@ -85,25 +89,26 @@ def summary(trials: list[tuple[Estimate | None, float]]) -> tuple[float, str]:
 
 @click.command()
 @click.argument("flows", nargs=-1, type=click.Choice(list(FLOWS)))
+@click.option("--rows", type=click.IntRange(1_000), default=9_280, show_default=True)
 @click.option("--seeds", type=click.IntRange(1), default=200, show_default=True)
 @click.option(
     "--cache",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder that keeps the embeddings, which take most of the time, for the next run.",
 )
-def main(flows: tuple[str, ...], seeds: int, cache: Path | None) -> None:
+def main(flows: tuple[str, ...], rows: int, seeds: int, cache: Path | None) -> None:
     click.echo("| Flow | Quantity | Covered | Truth | Median | Median width | No estimate |")
     click.echo("|---" * 7 + "|")
     missed = False
-    for name in flows or FLOWS:
+    for name in flows or DEFAULT_FLOWS:
         trials = defaultdict(list)
         for seed in range(seeds):
-            for quantity, found in trial(name, seed, cache).items():
+            for quantity, found in trial(name, rows, seed, cache).items():
                 trials[quantity].append(found)
         for quantity, found in trials.items():
             coverage, cells = summary(found)
-            # Sensor noise biases the damping, so its interval is shown but promises less.
-            off = quantity != "damping" and not LEAST <= coverage <= MOST
+            # The damping's interval also spans a systematic error, and so may cover more often.
+            off = coverage < LEAST or (coverage > MOST and quantity != "damping")
             missed |= off
             click.echo(f"| {name} | {quantity} | {coverage:.1%}{' **missed**' * off} | {cells} |")
     raise SystemExit(missed)
