@@ -274,6 +274,12 @@ class TestMissingValues:
         runs[1][range(20), range(20)] = np.nan
         assert_allclose(mao(runs).distance, expected.distance)
 
+    def test_short_rows_are_never_filled(self, runs):
+        first, second = (run[:, :6] for run in runs)
+        expected = mao([first, second[45:]])
+        second[np.arange(45), np.arange(45) % 6] = np.nan
+        assert_allclose(mao([first, second]).distance, expected.distance)
+
     def test_a_snapshot_with_few_numbers_is_left_out(self, runs):
         runs[0][np.arange(50), np.arange(50) % 40] = runs[0][7, 10:] = np.nan
         found = mao(runs, clusters=3, restarts=2)
@@ -315,6 +321,7 @@ class TestMissingValues:
         ([circle(1), np.ones((0, 2))], {}, "too_few_rows"),
         ([circle(1), circle(np.nan)], {}, "no_numbers"),
         ([[[1, np.nan]], [[np.nan, 1]]], {}, "no_shared_cells"),
+        ([circle(1), [[1, np.nan], [np.nan, 1]]], {}, "no_whole_snapshot"),
         ([circle(1), circle(1e200)], {}, "values_too_large"),
         ([circle(1), circle(2)], {"weights": [1, -1]}, "bad_weights"),
         ([circle(1), circle(2)], {"weights": [0, 0]}, "bad_weights"),

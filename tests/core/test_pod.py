@@ -6,7 +6,6 @@ from scipy.spatial.distance import pdist
 from attractory.core.errors import InputError
 from attractory.core.flows.wakes import wakes
 from attractory.core.overlap import principal
-from attractory.core.overlap.eigenpairs import leading_by_iteration
 from attractory.core.overlap.pod import pod
 
 SHAPES = pytest.mark.parametrize(("rows", "width"), [(30, 700), (400, 9), (20, 40)])
@@ -58,15 +57,13 @@ def test_iteration_agrees_with_the_full_decomposition(noise):
     )
 
 
-@pytest.mark.parametrize("most_vectors", [10**6, 20])
-def test_even_energies_are_resolved_or_handed_on(most_vectors):
-    values = np.linspace(1, 0.5, 1500)
-    found = leading_by_iteration(lambda block: values[:, None] * block, 1500, 2, 1e-7, most_vectors)
-    if most_vectors == 20:
-        assert found is None
-    else:
-        assert_allclose(found[0], values[:2], rtol=1e-10)
-        assert_allclose(np.abs(found[1]), np.eye(1500, 2), atol=1e-3)
+def test_nearly_equal_energies_are_told_apart():
+    random, roots = np.random.default_rng(2), np.linspace(1, 0.99, 399)
+    noise = random.standard_normal((400, 399))
+    left = np.linalg.qr(noise - noise.mean(axis=0)).Q
+    found = pod([left * roots @ np.eye(399, 800)], rank=2)
+    assert_allclose(found.energy, roots[:2] ** 2 / 400, rtol=1e-10)
+    assert_allclose(found.modes, np.eye(2, 800), atol=1e-8)
 
 
 @pytest.mark.parametrize(("rows", "width"), [(20, 40), (400, 9), (300, 800)])

@@ -58,7 +58,7 @@ def seeded(table: Floats, points: Floats, across: Floats, draws: Floats, labels:
     for k in range(len(draws)):
         least = np.inf
         for trial in range(draws.shape[1] if k else 1):
-            drawn, seed, high = draws[k, trial] * cumulative[-1], np.int64(0), count - 1
+            drawn, seed, high = draws[k, trial] * cumulative[-1], 0, count - 1
             while seed < high:
                 middle = (seed + high) // 2
                 seed, high = (seed, middle) if cumulative[middle] > drawn else (middle + 1, high)

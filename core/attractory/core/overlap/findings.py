@@ -42,7 +42,7 @@ def overlap_findings(
         )
     alone = np.flatnonzero(~(same | similar).any(axis=1))
     if len(alone) > MOST_SENTENCES:
-        yield f"{len(alone)} runs stand alone: {joined([labels[run] for run in alone])}."
+        yield f"{len(alone)} runs stand alone: {joined([labels[run] for run in alone.tolist()])}."
         alone = np.array([apart.min(axis=1).argmax()])
     for run in alone.tolist():
         nearest = int(apart[run].argmin())
@@ -75,7 +75,7 @@ def attribute_findings(correlations: Sequence[Correlation]) -> Iterator[str]:
 
 def cluster_findings(labels: Sequence[str], probabilities: Floats, error: float) -> Iterator[str]:
     """Which runs share clusters, and how well cluster MAO stands in for MAO."""
-    visitors = Counter(tuple(np.flatnonzero(p >= VISITED)) for p in probabilities.T)
+    visitors = Counter(tuple(np.flatnonzero(p >= VISITED).tolist()) for p in probabilities.T)
     total = probabilities.shape[1]
     shared = [(runs, count) for runs, count in visitors.most_common() if len(runs) > 1]
     for runs, count in shared[:MOST_SENTENCES]:
@@ -114,7 +114,9 @@ def _groups(
     labels: Sequence[str], linked: Bools, close: Bools
 ) -> Iterator[tuple[str, Bools, bool]]:
     """Each connected set of runs, its links, and whether every two of its runs are `close`."""
-    count, group = scipy.sparse.csgraph.connected_components(scipy.sparse.csr_array(linked))
+    count, group = scipy.sparse.csgraph.connected_components(
+        scipy.sparse.csr_array(np.asarray(linked, float))
+    )
     for inside in group == np.arange(count)[:, None]:
         if (size := inside.sum()) > 1:
             within = np.outer(inside, inside)

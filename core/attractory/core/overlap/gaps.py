@@ -5,7 +5,7 @@ lacks over half of its cells. For the gaps that remain, the first of these that 
 
 1. leave out the snapshots with gaps, if that is at most a tenth of each run;
 2. leave out the cells with gaps, if they hold at most a tenth of the weight;
-3. leave out the snapshots with gaps, if that is at most half of each run;
+3. leave out the snapshots with gaps, if that is at most half of each run, or rows are short;
 4. fill the gaps from each run's own modes.
 """
 
@@ -21,6 +21,8 @@ from attractory.core.overlap.pool import Allocate, Pool
 from attractory.core.results import Caveat
 
 SMALL_LOSS, LARGEST_LOSS = 0.1, 0.5
+# In shorter rows, the other cells say too little about a missing one.
+NARROWEST_TO_FILL = 16
 
 
 def without_gaps(
@@ -31,7 +33,14 @@ def without_gaps(
     weights, messages = pool.root_weights**2, {}
     lost = np.bincount(pool.run_numbers, gaps > 0) / np.diff(pool.starts)
     few_cells = weights[missing > 0].sum() <= SMALL_LOSS * weights.sum()
-    if lost.max() <= (SMALL_LOSS if few_cells else LARGEST_LOSS):
+    affordable = LARGEST_LOSS if pool.width >= NARROWEST_TO_FILL else 1
+    if lost.max() <= (SMALL_LOSS if few_cells else affordable):
+        if lost.max() == 1:
+            raise InputError(
+                "no_whole_snapshot",
+                f"Every row of {labels[int(lost.argmax())]} has a gap; select columns that were "
+                "recorded at the same times.",
+            )
         pool = pool.take(np.flatnonzero(gaps == 0))
     elif few_cells:
         pool = replace(pool, root_weights=np.where(missing > 0, 0.0, pool.root_weights))

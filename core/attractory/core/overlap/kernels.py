@@ -12,49 +12,29 @@ NO_NAN = REORDER | {"nnan", "nsz"}
 
 
 @njit(cache=True, nogil=True, fastmath=NO_NAN)
-def lower_ceilings(
-    products: Floats, a: Floats, b: Floats, skip: int, ceiling_a: Floats, ceiling_b: Floats
+def flag_hopeful(
+    products: Floats, a: Floats, b: Floats, skip: int, top_a: Floats, top_b: Floats, flags: Bools
 ) -> None:
-    """Bring each row's and column's ceiling down to its least upper bound, over j ≥ i + skip."""
+    """Flag the pairs, of those with j ≥ i + skip, that may be nearest in their row or column.
+
+    First each row's and column's ceiling, its `top`, comes down to its least upper bound.
+    """
     for i in range(len(products)):
         first = max(i + skip, 0)
-        row, high, reach, ceiling = (
-            products[i, first:],
-            b[1, first:],
-            b[2, first:],
-            ceiling_b[first:],
-        )
-        own_high, own_reach, least = a[1, i], a[2, i], ceiling_a[i]
+        row, high, reach, top = products[i, first:], b[1, first:], b[2, first:], top_b[first:]
+        own_high, own_reach, least = a[1, i], a[2, i], top_a[i]
         for j in range(len(row)):
             upper = own_high + high[j] - 2 * row[j] + own_reach * reach[j]
             least = np.fmin(least, upper)
-            ceiling[j] = np.fmin(ceiling[j], upper)
-        ceiling_a[i] = least
-
-
-@njit(cache=True, nogil=True)
-def under_ceilings(
-    products: Floats,
-    a: Floats,
-    b: Floats,
-    skip: int,
-    ceiling_a: Floats,
-    ceiling_b: Floats,
-    possible: Bools,
-) -> None:
-    """Flag the pairs, of those with j ≥ i + skip, that may be nearest in their row or column."""
+            top[j] = np.fmin(top[j], upper)
+        top_a[i] = least
     for i in range(len(products)):
         first = max(i + skip, 0)
-        row, low, reach, ceiling = (
-            products[i, first:],
-            b[0, first:],
-            b[2, first:],
-            ceiling_b[first:],
-        )
-        own_low, own_reach, own_ceiling, flags = a[0, i], a[2, i], ceiling_a[i], possible[i, first:]
+        row, low, reach, top = products[i, first:], b[0, first:], b[2, first:], top_b[first:]
+        own_low, own_reach, own_top, hopeful = a[0, i], a[2, i], top_a[i], flags[i, first:]
         for j in range(len(row)):
             lower = max(own_low + low[j] - 2 * row[j] - own_reach * reach[j], 0.0)
-            flags[j] = (lower < own_ceiling) | (lower < ceiling[j])
+            hopeful[j] = (lower < own_top) | (lower < top[j])
 
 
 @njit(cache=True, nogil=True, fastmath=REORDER)

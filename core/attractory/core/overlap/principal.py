@@ -1,20 +1,20 @@
 """The principal axes of pooled snapshots, by whichever route is cheapest for their shape."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import batched, count
+from itertools import batched, islice
 
 import numpy as np
 
 from attractory.core import progress
 from attractory.core.arrays import Floats, with_fixed_signs
+from attractory.core.diffusion.krylov import refinements
 from attractory.core.errors import InputError
 from attractory.core.overlap.eigenpairs import (
     NEGLIGIBLE,
     NEGLIGIBLE_IF_UNEQUAL,
-    SPARE_VECTORS,
     leading,
-    leading_by_iteration,
     leading_of_unequal,
 )
 from attractory.core.overlap.pool import Pool, scatter
@@ -27,6 +27,7 @@ CENTRING_SAMPLE = 256
 # In a table, singular values are used if one column has under UNEQUAL of another's energy.
 WIDEST_TABLE, UNEQUAL = 750, 1e-6
 LARGEST_MATRIX = 20_000
+SPARE_VECTORS = 10
 STAGE = "Finding the principal axes"
 
 
@@ -68,11 +69,6 @@ def _is_few(rank: int, pool: Pool) -> bool:
     return rank <= most and pool.width >= WIDEST_TABLE
 
 
-def _centred(points: Floats) -> Floats:
-    points -= points.mean(axis=0)
-    return points
-
-
 def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
     """Sirovich's method of snapshots, from the matrix of (x_i − x̄)·(x_j − x̄)."""
 
@@ -84,7 +80,9 @@ def _by_gram(pool: Pool, rank: int | None) -> PrincipalAxes:
     strips = blocks(len(pool), min(GRAM_STRIP, len(pool) // 4 + 1))
     for number, panel in enumerate(panels):
         progress.report(number / len(panels) / 2, "Multiplying snapshots")
-        in_parallel(partial(add_upper, _centred(pool.read(panel))), strips)
+        points = pool.read(panel)
+        points -= points.mean(axis=0)
+        in_parallel(partial(add_upper, points), strips)
     progress.report(0.5, STAGE)
     total = float(products.trace()) / len(pool)
     values, vectors = leading(products, min(rank or len(pool), len(pool) - 1))
@@ -140,24 +138,35 @@ def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
 
 
 def _by_iteration(pool: Pool, rank: int, tolerance: float) -> PrincipalAxes | None:
-    """From the Gram matrix, which is never formed: a step is one pass over the data."""
+    """From the Gram matrix, which is never formed: a step is one pass over the data.
+
+    Gives up when the whole matrix would have cost no more.
+    """
+    scatters: dict[slice, float] = {}
+
+    def total() -> float:
+        return math.fsum(scatters.values())
 
     def times_gram(vectors: Floats) -> Floats:
         def term(panel: slice) -> Floats:
             points = pool.read(panel)
-            if not step:
+            if panel not in scatters:
                 scatters[panel] = scatter(points)
             return (across @ points) @ points.T
 
-        step, across = next(steps), np.ascontiguousarray(_centred(vectors.copy()).T)
-        progress.report(step / (step + 3), STAGE)
-        return _centred(pool.summed(term).T)
+        across = np.ascontiguousarray(vectors.T)
+        # As shares of the total, or the solver would take the data to the fourth power.
+        return pool.summed(term).T / (total() or 1)
 
-    steps, scatters = count(), dict.fromkeys(pool.panels(), 0.0)
-    # With this many vectors, the whole matrix would have cost no more.
-    most = min(len(pool), pool.width) // 2
-    if not (found := leading_by_iteration(times_gram, len(pool), rank, tolerance, most)):
-        return None
-    values, vectors = found
-    total = sum(scatters.values()) / len(pool)
-    return PrincipalAxes(values / len(pool), total, vectors * np.sqrt(values))
+    progress.report(0, STAGE)
+    start = np.random.default_rng(0).standard_normal((len(pool), rank + SPARE_VECTORS))
+    steps = refinements(times_gram, start, known=np.full(len(pool), len(pool) ** -0.5))
+    most = min(len(pool), pool.width) // 2 // start.shape[1]
+    for step, ritz in enumerate(islice(steps, most)):
+        progress.report(step / (step + 3), STAGE)
+        shares = ritz.values[:rank]
+        if (ritz.errors[:rank] <= tolerance * shares + NEGLIGIBLE * shares[0]).all():
+            values = total() * shares[shares > NEGLIGIBLE * shares[0]]
+            coefficients = ritz.vectors[:, : len(values)] * np.sqrt(values)
+            return PrincipalAxes(values / len(pool), total() / len(pool), coefficients)
+    return None

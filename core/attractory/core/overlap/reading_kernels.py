@@ -9,10 +9,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from attractory.core.arrays import Floats
-from attractory.core.overlap.pool import CACHE_LINE
+from attractory.core.overlap.pool import CACHE_LINE, VECTOR
 
-# Shorter rows cost more to set up for vector instructions than those save.
-SHORTEST_VECTOR = 16
+# Rows shorter than a VECTOR are done column by column, this many at a time.
+ROWS_IN_CACHE = 128
 # A panel's rows lie too far apart for the processor to foresee them.
 ROWS_AHEAD, LINES_AHEAD = 4, 32
 
@@ -38,10 +38,13 @@ def _prefetch(_: Any, address: Any) -> Any:
 def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
     """points = √w (block − origin)."""
     rows, width = block.shape
-    if width < SHORTEST_VECTOR:
-        for i in range(rows):
+    if width < VECTOR:
+        for top in range(0, rows, ROWS_IN_CACHE):
+            given, found = block[top : top + ROWS_IN_CACHE], points[top:]
             for n in range(width):
-                points[i, n] = (block[i, n] - origin[n]) * roots[n]
+                zero, root = origin[n], roots[n]
+                for i in range(len(given)):
+                    found[i, n] = (given[i, n] - zero) * root
         return
     lines = min(width * block.itemsize // CACHE_LINE + 1, LINES_AHEAD)
     for i in range(rows):

@@ -46,13 +46,12 @@ def screened_nearest(pool: Pool, wanted: Bools, windows: Ints) -> Floats:
 
 def _candidates(pool: Pool, sketch: Sketch, tiles: Sequence[Tile], nearest: Floats) -> Ints:
     """The pairs (2 × pairs) that may beat the nearest found so far."""
-    from attractory.core.overlap import kernels
+    from attractory.core.overlap.kernels import flag_hopeful
 
     def screen(tile: Tile, bounds: Bounds) -> Bools:
         ceilings = nearest[tile.run_b, tile.a].copy(), nearest[tile.run_a, tile.b].copy()
-        given = bounds.products, bounds.a, bounds.b, tile.skip, *ceilings
-        kernels.lower_ceilings(*given)
-        kernels.under_ceilings(*given, possible := np.zeros(bounds.products.shape, bool))
+        possible = np.zeros(bounds.products.shape, bool)
+        flag_hopeful(bounds.products, bounds.a, bounds.b, tile.skip, *ceilings, possible)
         return possible
 
     def pairs(number: int) -> Ints:

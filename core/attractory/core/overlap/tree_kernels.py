@@ -57,8 +57,8 @@ def build(points: Floats) -> tuple[Floats, Floats]:
             for n in range(axes):
                 low[n], high[n] = np.fmin(low[n], points[i, n]), np.fmax(high[n], points[i, n])
         if node < count:
-            widest = np.int64(0)
-            for n in range(axes - 1):
+            widest = axes - 2
+            for n in range(axes - 2):
                 if high[n] - low[n] > high[widest] - low[widest]:
                     widest = n
             starts[2 * node], starts[2 * node + 1] = start, start + sizes[2 * node]
