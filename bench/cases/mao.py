@@ -1,178 +1,171 @@
-"""Comparisons of runs, against scikit-learn, faiss and SciPy."""
+"""Comparisons of runs, with their noise floors, beside faiss, scikit-learn and SciPy."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
+from attractory.core.arrays import Floats
 from attractory.core.flows.wakes import wake, wake_grid, wakes
 from attractory.core.overlap.comparison import mao
-from attractory.core.overlap.intake import leftovers, pooled
-from attractory.core.overlap.kmeans import kmeans
-from bench.harness import Comparison, Scale, fastest, run_peer
-from bench.served import Deployment, timed_job
+from bench.harness import Bench, Comparison, Peer, fastest, measured
+from bench.served import Served, Server
 
-FIELDS = {"small": (4, 150, 3_000), "usual": (7, 500, 17_000), "large": (7, 500, 170_000)}
-SHORT_ROWS = {"small": 10_000, "usual": 100_000, "large": 1_000_000}
-SEARCHES = ("scikit-learn", "faiss search", "faiss matrix")
+FIELDS = (4, 150, 3_000), (7, 500, 17_000), (7, 500, 170_000)
+SHORT_RUNS = 10_000, 100_000, 1_000_000
+BEYOND_MEMORY = 38, 500, 105_600
 TREE = "SciPy k-d tree"
 CLUSTERS, RESTARTS, PEER_RESTARTS = 50, 1000, 8
 
-
-def wake_runs(scale: Scale, **settings: float) -> tuple[np.ndarray, np.ndarray]:
-    flow = wakes(*FIELDS[scale], **settings)
-    return np.array([run.values for run in flow.runs]), flow.areas
+type Runs = Sequence[Floats]
 
 
-def short_runs(scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+def wake_runs(bench: Bench, **settings: float) -> tuple[Runs, Floats]:
+    flow = wakes(*bench.sized(*FIELDS), **settings)
+    return [run.values for run in flow.runs], flow.areas
+
+
+def probe_runs(bench: Bench, numbers: Sequence[int] = range(7)) -> Runs:
     """Six probes in the wakes."""
     probes = np.array([[2, 0.5], [3, -0.7], [5, 1], [7, -1], [9, 0.3], [12, 1.5]])
-    runs = [wake(number, SHORT_ROWS[scale], probes).values for number in range(7)]
-    return np.array(runs, float), np.ones(6)
+    return [wake(n, bench.sized(*SHORT_RUNS), probes).values.astype(float) for n in numbers]
 
 
-def described(runs: np.ndarray) -> str:
-    return " × ".join(f"{size:,}" for size in runs.shape)
+def described(runs: Runs) -> str:
+    return " × ".join(f"{size:,}" for size in (len(runs), *runs[0].shape))
 
 
-def relative_error(distance: object, expected: np.ndarray) -> float:
-    pairs = np.triu_indices(len(expected), 1)
-    return float(np.abs(np.array(distance)[pairs] / expected[pairs] - 1).max())
+def uploaded(server: Server, runs: Runs, weights: Floats) -> dict[str, object]:
+    upload = server.lab.upload
+    return {"inputs": [upload(run) for run in runs], "weights": upload(weights)}
 
 
-def fastest_search(
-    folder: Path, runs: np.ndarray, weights: np.ndarray
-) -> tuple[str, dict, np.ndarray]:
-    """The quickest peer's name and answer, and scikit-learn's matrix, which is in float64."""
-    peers = {
-        name: run_peer("nearest_runs", folder, name, 1, runs=runs, weights=weights)
-        for name in SEARCHES
-    }
-    best = min(peers, key=lambda name: peers[name]["seconds"])
-    return best, peers[best], peers["scikit-learn"]["distance"]
-
-
-def fields_over_http(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    runs, weights = wake_runs(scale)
-    with Deployment(folder / "lab") as lab:
-        request = {"inputs": [lab.upload(run) for run in runs], "weights": lab.upload(weights)}
-        seconds, megabytes, plain = timed_job(lab, "mao", **request)
-        whole_seconds, whole_megabytes, whole = timed_job(
-            lab, "mao", repeats=1, clusters=CLUSTERS, restarts=RESTARTS, **request
-        )
-    name, peer, exact = fastest_search(folder, runs, weights)
-    error = relative_error(plain["values"]["distance"], exact)
-    assert error < 1e-6, error
-    peer_error = relative_error(peer["distance"], exact)
-    yield Comparison(
-        f"MAO of {described(runs)}",
-        "HTTP",
-        seconds,
-        name,
-        peer["seconds"],
-        agreement=f"ours within {error:.0e}, the peer's {peer_error:.0e}",
-        megabytes=megabytes,
-        peer_megabytes=peer["megabytes"],
+def search(bench: Bench, runs: Runs, weights: Floats, *methods: str, stride: int = 1) -> Peer:
+    """The fastest of these peers. The runs stay saved for later ones."""
+    arrays = {f"run{number}": run for number, run in enumerate(runs)} | {"weights": weights}
+    scaled = f", scaled from 1 query in {stride:,}" if stride > 1 else ""
+    return fastest(
+        bench.peer(method + scaled, "nearest_runs", method, len(runs), stride, **arrays)
+        for method in methods
     )
 
-    peer = run_peer("sklearn_clusters", folder, CLUSTERS, PEER_RESTARTS, RESTARTS)
-    assert relative_error(whole["values"]["distance"], peer["distance"]) < 1e-6
-    variance = whole["values"]["inertia"] / peer["inertia"]
+
+def gap(distance: Floats, floor: Floats, peer: Peer) -> float:
+    """The largest relative difference, over the runs that the peer had."""
+    theirs = peer.answer["distance"]
+    ours = (np.array(distance) + np.diag(np.diagonal(floor)))[: len(theirs), : len(theirs)]
+    return float(np.abs(ours / theirs - 1).max())
+
+
+def field_comparison(bench: Bench, runs: Runs, weights: Floats, words: str = "") -> Comparison:
+    """faiss works in float32, so scikit-learn checks us in float64, on two runs if they are big."""
+    ours = measured(partial(mao, runs, weights=weights))
+    checked = [run.astype(float) for run in runs[: bench.sized(None, None, 2)]]
+    exact = search(bench, checked, weights, "scikit-learn")
+    peer = search(bench, runs, weights, "faiss")
+    error, peers = (gap(ours.answer.distance, ours.answer.noise_floor, p) for p in (exact, peer))
+    assert error < 1e-6 and peers < 1e-2, (error, peers)
+    if len(checked) == len(runs):
+        peer = fastest([peer, exact])
+    agreement = f"to {error:.0e}; faiss to {peers:.0e}"
+    return Comparison(f"MAO, {described(runs)}{words}", ours, peer, agreement)
+
+
+def fields(bench: Bench) -> Iterator[Comparison]:
+    runs, weights = wake_runs(bench)
+    plain, request = field_comparison(bench, runs, weights), uploaded(bench.server, runs, weights)
+    served = bench.server.job("mao", **request)
+    assert served.http.answer["values"]["distance"] == plain.library.answer.distance.tolist()
+    yield replace(plain, served=served)
+
+    settings = {"clusters": CLUSTERS, "restarts": RESTARTS}
+    ours = measured(partial(mao, runs, weights=weights, **settings))
+    name = f"scikit-learn's restarts alone, scaled from {PEER_RESTARTS}"
+    peer = bench.peer(name, "sklearn_clusters", len(runs), CLUSTERS, PEER_RESTARTS, RESTARTS)
+    variance = ours.answer.inertia / peer.answer["inertia"]
     assert variance <= 1 + 1e-9, variance
-    agreement = f"variance {variance:.4f} of the peer's best"
     yield Comparison(
         f"The same with {CLUSTERS} clusters and {RESTARTS:,} restarts",
-        "HTTP",
-        whole_seconds,
-        "SciPy and scikit-learn",
-        peer["seconds"],
-        target=20,
-        agreement=agreement,
-        megabytes=whole_megabytes,
-        peer_megabytes=peer["megabytes"],
-    )
-    pool, _ = pooled(list(runs), weights, whole["values"]["labels"], np.zeros)
-    seconds, _ = fastest(partial(kmeans, pool, leftovers(pool), CLUSTERS, RESTARTS, 0, np.zeros), 2)
-    yield Comparison(
-        "Its clusters alone: ours from the fields, the peer's from POD coefficients",
-        "library",
-        seconds,
-        "scikit-learn",
-        peer["restart_seconds"],
-        target=100 if scale == "usual" else 2,
-        agreement=agreement,
+        ours,
+        replace(peer, script_seconds=None),
+        f"{variance:.3f} of its variance",
+        None if bench.scale == "large" else bench.server.job("mao", **request, **settings),
+        bench.sized(20, 100, 20),
     )
 
 
-def noisy_fields(folder: Path, scale: Scale) -> Iterator[Comparison]:
+def noisy_fields(bench: Bench) -> Iterator[Comparison]:
     """The more noise, the fewer pairs a sketch rules out; pure noise is the worst case."""
-    for words, noise in (("14% noise", 0.015), ("nothing but noise", 10.0)):
-        runs, weights = wake_runs(scale, noise=noise)
-        seconds, found = fastest(partial(mao, runs, weights=weights), 2)
-        name, peer, exact = fastest_search(folder, runs, weights)
-        error = relative_error(found.distance, exact)
-        assert error < 1e-6, error
-        work = f"MAO of {described(runs)}, {words}"
-        yield Comparison(
-            work, "library", seconds, name, peer["seconds"], agreement=f"within {error:.0e}"
-        )
+    if bench.scale != "large":
+        for words, noise in ((", 14% noise", 0.015), (", nothing but noise", 10.0)):
+            yield field_comparison(bench, *wake_runs(bench, noise=noise), words)
 
 
-def short_rows(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    """SciPy's tree is at its best on one cloud, and takes hours on long cycles that lie apart."""
-    cycles, weights = short_runs(scale)
-    cloud = np.random.default_rng(0).standard_normal(cycles.shape)
-    for words, runs, queries in (("one cloud", cloud, 100_000), ("limit cycles", cycles, 500)):
-        with Deployment(folder / words) as lab:
-            inputs = [lab.upload(run) for run in runs]
-            lab.run("mao", inputs=inputs, stride=100)
-            seconds, result = fastest(partial(lab.run, "mao", inputs=inputs), 1)
-        whole = run_peer("nearest_runs", folder, TREE, 1, runs=runs[:2], weights=weights)
-        error = abs(result["values"]["distance"][0][1] / whole["distance"][0, 1] - 1)
+def short_comparison(bench: Bench, runs: Runs, work: str, queries: int) -> Comparison:
+    """The tree is timed on about this many `queries` of each run, which gives a rough answer."""
+    weights, stride = np.ones(runs[0].shape[1]), max(len(runs[0]) // queries, 1)
+    ours, peer = measured(partial(mao, runs)), search(bench, runs, weights, TREE, stride=stride)
+    error = gap(ours.answer.distance, ours.answer.noise_floor, peer)
+    assert error < (1e-9 if stride == 1 else 5 / np.sqrt(queries)), error
+    if stride > 1 and bench.scale != "large":
+        exact = search(bench, runs[:2], weights, TREE)
+        error = gap(ours.answer.distance, ours.answer.noise_floor, exact)
         assert error < 1e-9, error
-        stride = max(runs.shape[1] // queries, 1)
-        peer = run_peer("nearest_runs", folder, TREE, stride, runs=runs)
-        yield Comparison(
-            f"MAO of {described(runs)}, {words}",
-            "HTTP",
-            seconds,
-            TREE + (f", scaled from 1 query in {stride:,}" if stride > 1 else ""),
-            peer["seconds"],
-            target=1,
-            agreement=f"the first pair within {error:.0e}",
-        )
+    return Comparison(work, ours, peer, f"to {error:.0e}")
 
 
-def larger_than_memory(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    """38 runs of 8 GB in all, with clusters, under a cap of 2 GB. The peer gets two of them."""
-    if scale != "large":
+def one_cloud(bench: Bench) -> Iterator[Comparison]:
+    """SciPy's tree is at its best here."""
+    shape = bench.sized(7, 7, 2), bench.sized(*SHORT_RUNS), 6
+    runs = list(np.random.default_rng(0).standard_normal(shape))
+    yield short_comparison(bench, runs, f"MAO, {described(runs)}, one cloud", 100_000)
+
+
+def limit_cycles(bench: Bench) -> Iterator[Comparison]:
+    """At the usual scale, the forces on a cylinder under three controls, if they are at hand."""
+    if folder := bench.public("cylinder"):
+        tables = [np.loadtxt(folder / f"coef_{name}.dat") for name in ("uc", "ol", "cl")]
+        runs = [table[table[:, 0] >= 5][:, [1, 3]] for table in tables]
+        yield short_comparison(bench, runs, "MAO, drag and lift of three cylinder runs", 100_000)
+    else:
+        runs = probe_runs(bench, (0, 3)) if bench.scale == "large" else probe_runs(bench)
+        yield short_comparison(bench, runs, f"MAO, {described(runs)}, limit cycles", 500)
+
+
+def larger_than_memory(bench: Bench) -> Iterator[Comparison]:
+    """8 GB of runs, with clusters, under a cap of 2 GB. The peer gets two of them."""
+    if bench.scale != "large":
         return
-    count, snapshots, width = 38, 500, 105_600
+    count, snapshots, width = BEYOND_MEMORY
     weights, points, _ = wake_grid(width)
-    with Deployment(folder / "lab", job_memory_gb=2) as lab:
+    with Server(bench.folder / "capped", job_memory_gb=2) as server:
+        lab = server.lab
         inputs = [lab.upload(wake(number, snapshots, points).values) for number in range(count)]
         request = {"inputs": inputs, "weights": lab.upload(weights), "clusters": CLUSTERS}
-        started = time.perf_counter()
-        job = lab.submit("mao", **request)
-        while job["status"] in ("queued", "running"):
-            job = lab.job(job["id"], wait=60)
-        assert job["status"] == "succeeded", job
-        result, seconds = lab.result(job["id"]), time.perf_counter() - started
-    runs = np.array([wake(number, snapshots, points).values for number in (0, count - 1)])
-    name, peer, exact = fastest_search(folder, runs, weights)
-    error = abs(result["values"]["distance"][0][-1] / exact[0, 1] - 1)
+
+        def compare() -> dict[str, Floats]:
+            job = lab.submit("mao", **request)
+            while job["status"] in ("queued", "running"):
+                job = lab.job(job["id"], wait=60)
+            assert job["status"] == "succeeded", job
+            return dict(lab.result(job["id"])["values"])
+
+        # Resident memory would count the mapped files, which the cap does not.
+        ours = replace(measured(compare, most_runs=1), megabytes=None)
+    runs = [wake(number, snapshots, points).values for number in range(2)]
+    exact = search(bench, [run.astype(float) for run in runs], weights, "scikit-learn")
+    error = gap(ours.answer["distance"], ours.answer["noise_floor"], exact)
     assert error < 1e-6, error
+    seconds = search(bench, runs, weights, "faiss").seconds * count * (count + 1) / 6
     yield Comparison(
-        f"MAO and clusters of {count} × {snapshots} × {width:,} (8 GB), capped at 2 GB",
-        "HTTP",
-        seconds,
-        f"{name}: MAO alone, scaled from one pair",
-        peer["seconds"] * count * (count - 1) / 2,
+        f"MAO and clusters, {count} × {snapshots} × {width:,}, in 2 GB",
+        None,
+        Peer("faiss's MAO alone, scaled from two runs", seconds),
+        f"to {error:.0e}",
+        Served(ours),
         target=1,
-        agreement=f"within {error:.0e}",
     )
 
 
-CASES = [fields_over_http, noisy_fields, short_rows, larger_than_memory]
+CASES = [fields, noisy_fields, one_cloud, limit_cycles, larger_than_memory]

@@ -9,14 +9,14 @@ from protocol import ARGUMENTS, answer, given
 from sklearn.decomposition import PCA
 
 [rank] = ARGUMENTS
-runs, weights = given("runs"), given("weights")
+rows, weights = given("rows"), given("weights")
 
 
 def decompose() -> dict:
-    points = runs.reshape(-1, len(weights)) * np.sqrt(weights).astype(runs.dtype)
+    points = rows * np.sqrt(weights).astype(rows.dtype)
     model = PCA(rank, copy=False, random_state=0)
     model.fit_transform(points)
     return {"energy": model.explained_variance_ * (1 - 1 / len(points))}
 
 
-answer(decompose, repeats=2 if rank else 1)
+answer(decompose)
