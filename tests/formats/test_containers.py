@@ -11,7 +11,7 @@ from attractory.core.errors import InputError
 from attractory.formats.dataset_files import open_dataset
 from attractory.formats.ingest import ingest
 from attractory.formats.options import ReadOptions
-from attractory.formats.reading import matrix
+from attractory.formats.reading import matrix, variable
 from tests.support.files import TIME, VALUES, hdf5, mat, netcdf, npy, npz, tdms, written, xlsx
 
 A, B, C = VALUES.T
@@ -248,6 +248,22 @@ def test_small_blocks_give_the_same_dataset(read, monkeypatch):
         np.testing.assert_array_equal(
             found.dataset.timeline.segment, expected.dataset.timeline.segment
         )
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_chunks_that_span_all_times_are_unpacked_in_slabs(read, monkeypatch, axis):
+    field = np.random.default_rng(4).normal(size=(30, 7, 5))
+    saved = np.moveaxis(field, 0, axis)
+    chunks = tuple(30 if size == 30 else 2 for size in saved.shape)
+    content = hdf5({"t": TIME}, lambda file: file.create_dataset("u", data=saved, chunks=chunks))
+    monkeypatch.setattr(variable, "MOST_BLOCK_CELLS", 400)
+    np.testing.assert_array_equal(read(content).values, field.reshape(30, -1))
+
+
+def test_a_large_tdms_file_goes_through_the_disk(read, monkeypatch):
+    monkeypatch.setattr("attractory.formats.readers.tdms.IN_MEMORY_BYTES", 0)
+    found = read(tdms(("rig", "a", A.copy(), {}), segments=3))
+    np.testing.assert_array_equal(found.values[:, 0], np.tile(A, 3))
 
 
 def test_a_newer_layout_is_refused(tmp_path):

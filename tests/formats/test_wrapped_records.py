@@ -48,7 +48,14 @@ def test_without_time_or_names_the_pattern_is_reported(read):
 
 
 @pytest.mark.parametrize(
-    "first", [np.arange(300) * 2.1 % (2 * np.pi), np.arange(300) % 3, (-0.9) ** np.arange(300)]
+    "first",
+    [
+        np.arange(300) * 2.1 % (2 * np.pi),
+        np.arange(300) % 3,
+        (-0.9) ** np.arange(300),
+        np.sin(np.arange(300) * (np.pi / 2 + 0.00025)).round(3),
+        np.sin(np.arange(300) * 0.6284),
+    ],
 )
 def test_a_column_that_cycles_is_no_wrapped_record(read, first):
     found = read(text(first, np.tile(VALUES[:, 0], 10)))

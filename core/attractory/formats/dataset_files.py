@@ -1,6 +1,7 @@
 """A dataset as it is stored: a folder of .npy and JSON files, which open memory-mapped."""
 
 import json
+import math
 from collections import deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from attractory.core.timeline import Timeline
 from attractory.formats.dataset import Attribute, Columns, Dataset, Grid
 
 LAYOUT_VERSION = 1
+OVERLAPPED_CELLS = 2**20
 
 
 def open_dataset(folder: Path, name: str, attributes: Iterable[Attribute] = ()) -> Dataset:
@@ -45,13 +47,16 @@ def save_blocks(
 ) -> None:
     """Plain writes, as the pages of a growing memory map would all count as resident.
 
-    A block is written while the next is read.
+    In a large array, a block is written while the next is read.
     """
     with (folder / f"{name}.npy").open("wb") as file, ThreadPoolExecutor(1) as writer:
         header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         plain = (np.ascontiguousarray(block, dtype).data for block in blocks)
-        deque(writer.map(file.write, plain, buffersize=2), maxlen=0)
+        if math.prod(shape) < OVERLAPPED_CELLS:
+            file.writelines(plain)
+        else:
+            deque(writer.map(file.write, plain, buffersize=2), maxlen=0)
 
 
 def save_description(

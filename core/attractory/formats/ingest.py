@@ -1,7 +1,8 @@
 """From an uploaded file or folder to a stored dataset."""
 
 import errno
-import tempfile
+import shutil
+import uuid
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
@@ -31,16 +32,10 @@ def ingest(path: Path, name: str, options: ReadOptions, folder: Path) -> Dataset
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
     ):
-        scratch = closing.enter_context(tempfile.TemporaryDirectory(dir=folder.parent))
+        scratch = folder.absolute().with_name(f"tmp{uuid.uuid4().hex}")
+        closing.callback(shutil.rmtree, scratch, ignore_errors=True)
         size = sum(file.stat().st_size for file in (files_in(path) if path.is_dir() else [path]))
-        source = Source(
-            path.absolute(),
-            name,
-            options,
-            Path(scratch).absolute(),
-            allowance(size),
-            closing=closing,
-        )
+        source = Source(path.absolute(), name, options, scratch, allowance(size), closing=closing)
         kind = "an archive or a container"
         try:
             source, format = identify(source)
@@ -59,7 +54,7 @@ def ingest(path: Path, name: str, options: ReadOptions, folder: Path) -> Dataset
                 is_panic or isinstance(error, Exception)
             ):
                 raise
-            cause = str(error).replace(str(source.path), name).replace(scratch, "")
+            cause = str(error).replace(str(source.path), name).replace(str(scratch), "")
             cause = tidy(cause.partition("\n")[0]).rstrip(".") or type(error).__name__
             raise InputError(
                 "damaged_file",

@@ -3,8 +3,7 @@
 import re
 import zipfile
 from dataclasses import replace
-from functools import cache
-from typing import IO, Any
+from typing import IO
 
 import fastexcel
 import polars as pl
@@ -25,6 +24,8 @@ CELL_BYTES = 32
 _FAR_COLUMN = re.compile(rb'c r="([A-Z]{2,3})\d{1,9}"[^>/]{0,100}>')
 _LAST_ROW = re.compile(rb'(?s).*c r="[A-Z]{1,3}(\d{1,9})"[^>/]{0,100}>')
 _LONG_SPAN = re.compile(rb'time-value="PT0*(?:2[4-9]|[3-9]\d|[1-9]\d\d+)H')
+NUMBER = r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"
+MIDNIGHT = " 00:00:00"
 DATE = r"^\d{4}-\d\d-\d\d \d\d:"
 # A time of day, or a duration, is saved as a date at the very start of the calendar.
 SPAN = r"^(1899|1900|1904)-\d\d-\d\d \d\d:"
@@ -44,7 +45,7 @@ def read_excel(source: Source) -> Recording:
     book = fastexcel.read_excel(content)
     asked = [name for name in source.options.variable if name in book.sheet_names]
     sheets = {name: _cells(content, name, is_ods) for name in asked or book.sheet_names}
-    counts = {name: _count_numbers(cells) for name, cells in sheets.items()}
+    counts = {name: count for name, (_, count) in sheets.items()}
     most = max(counts.values(), default=0)
     if not most:
         raise InputError("no_rows", f"{source.name} has no sheet with rows of numbers.")
@@ -59,7 +60,8 @@ def read_excel(source: Source) -> Recording:
         "skipped_variables", "other sheets", (name for name in sheets if name != full[0])
     )
     path = source.new_file()
-    sheets[full[0]].write_csv(path, separator="\t", include_header=False, quote_style="never")
+    cells, _ = sheets[full[0]]
+    cells.write_csv(path, separator="\t", include_header=False, quote_style="never")
     columns = [name for name in source.options.variable if name not in asked]
     as_text = source.with_options(variable=columns, separator="tab", encoding="utf_8")
     recording = read_delimited(replace(as_text, path=path))
@@ -91,37 +93,43 @@ def _check_span(sheet: IO[bytes], source: Source) -> None:
         )
 
 
-def _cells(content: bytes, sheet: str, is_ods: bool) -> pl.DataFrame:
-    """Every cell as text. Numbers are loaded apart, as the library's text rounds them."""
+def _cells(content: bytes, sheet: str, is_ods: bool) -> tuple[pl.DataFrame, int]:
+    """Every cell as text, and how many are numbers. The library's own text would round those."""
 
-    @cache
-    def load(kind: fastexcel.DType) -> Any:
-        return (
-            fastexcel.read_excel(content)
-            .load_sheet(sheet, header_row=None, dtypes=kind)
-            .to_polars()
-        )
+    def load(kind: fastexcel.DType) -> pl.DataFrame:
+        book = fastexcel.read_excel(content)
+        return book.load_sheet(sheet, header_row=None, dtypes=kind).to_polars()
 
-    columns = []
-    for text, number in zip(*in_parallel(load, ["string", "float"]), strict=True):
-        cells = text.str.replace_all(r'[\t\r\n"]+', " ")
-        # An .ods file's times of day have no text at all.
-        if (is_span := cells.str.contains(SPAN).fill_null(is_ods)).any():
-            cells = _as_hours(load("duration")[text.name]).zip_with(is_span, cells)
-        if (cells.str.contains(DATE) == cells.str.ends_with(" 00:00:00")).all():
-            cells = cells.str.strip_suffix(" 00:00:00")
-        exact = number.cast(pl.String).str.strip_suffix(".0")
-        columns.append(exact.zip_with(number.is_not_null(), cells).alias(text.name))
-    return pl.DataFrame(columns)
+    kinds: list[fastexcel.DType] = ["string", "float"]
+    texts, numbers = in_parallel(load, kinds)
+    if texts.is_empty():
+        return texts, 0
+    # One long column costs the same however wide the sheet is.
+    number = pl.concat(numbers.get_columns())
+    cells = number.cast(pl.String).str.strip_suffix(".0")
+    places = number.is_null().arg_true()
+    words = pl.concat(texts.get_columns())[places].str.replace_all(r'[\t\r\n"]+', " ")
+    # An .ods file's times of day have no text at all.
+    if (is_span := words.str.contains(SPAN).fill_null(is_ods)).any():
+        spans = pl.concat(load("duration").get_columns())[places]
+        words = _as_hours(spans).zip_with(is_span, words)
+    words = _without_midnight(words, places // len(texts))
+    cells = cells.scatter(places, words)
+    columns = {
+        name: cells.slice(n * len(texts), len(texts)) for n, name in enumerate(texts.columns)
+    }
+    return pl.DataFrame(columns), number.count() + int(words.str.contains(NUMBER).sum())
+
+
+def _without_midnight(words: pl.Series, columns: pl.Series) -> pl.Series:
+    """A column of dates alone must not look like one with times, which may be in the next."""
+    word = pl.col("word")
+    only_dates = (word.str.contains(DATE) == word.str.ends_with(MIDNIGHT)).all().over("column")
+    dated = pl.when(only_dates).then(word.str.strip_suffix(MIDNIGHT)).otherwise(word)
+    return pl.DataFrame({"word": words, "column": columns}).select(dated).to_series()
 
 
 def _as_hours(spans: pl.Series) -> pl.Series:
     milliseconds = spans.dt.total_milliseconds()
     rest = (milliseconds % 3_600_000).cast(pl.Datetime("ms")).dt.to_string(":%M:%S%.3f")
     return (milliseconds // 3_600_000).cast(pl.String) + rest
-
-
-def _count_numbers(cells: pl.DataFrame) -> int:
-    return sum(
-        int(column.str.contains(r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$").sum()) for column in cells
-    )

@@ -87,9 +87,9 @@ def _read_segments(source: Source) -> tuple[list[Segment], Matrix]:
     names, separator = segments[0].about[X_VALUE], segments[0].separator
     kinds: list[Kind] = ["number"] * (len(names) - (names[-1] == "Comment"))
     layout = Layout(separator, "point" if separator == "," else "either", (*kinds, "text"))
-    body, spool = Body(layout, source), Spool(source)
-    for parsed in body.parse(without_cut_line(chain([first], pieces), layout, source)):
-        spool.add(parsed.numbers)
+    body = Body(layout, source)
+    parsed = body.parse(without_cut_line(chain([first], pieces), layout, source))
+    values = Spool.copy((rows.numbers for rows in parsed), source)
     body.report()
     segments = [segment for segment in segments if segment.rows]
     if any(segment.about[X_VALUE] != names for segment in segments):
@@ -97,8 +97,8 @@ def _read_segments(source: Source) -> tuple[list[Segment], Matrix]:
             "several_tables", "The segments hold different channels; save each in its own file."
         )
     # Only the last line can have been left out.
-    segments[-1].rows -= sum(segment.rows for segment in segments) - spool.rows
-    return [segment for segment in segments if segment.rows], spool.matrix()
+    segments[-1].rows -= sum(segment.rows for segment in segments) - values.rows
+    return [segment for segment in segments if segment.rows], values
 
 
 def _rows(segments: list[Segment], source: Source) -> Iterator[bytes]:

@@ -61,7 +61,8 @@ def _lazy_matrices(source: Source) -> tuple[list[Variable], list[str] | None]:
             held.shape[::-1],
             held.dtype,
             Lazy(partial(_transposed, held)),
-            chunks=(held.chunks or (4096,) * held.ndim)[::-1],
+            chunks=(held.chunks or ())[::-1],
+            is_fortran=True,
         )
         for name, held in matrices.items()
     ]

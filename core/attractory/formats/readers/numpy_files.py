@@ -1,6 +1,5 @@
 """NumPy's .npy and .npz. Arrays of objects are refused, since loading one runs its pickle."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,5 +43,4 @@ def _variables(path: Path, name: str) -> list[Variable]:
         return [Variable.of(name, np.empty(shape, dtype))]
     # Mapped anew for each read, so that its pages do not stay resident.
     data = Lazy(lambda key: np.load(path, mmap_mode="r", allow_pickle=False)[key])
-    variable = Variable(name, shape, dtype, data)
-    return fields_of(replace(variable, chunks=(4096,) * len(shape)) if is_fortran else variable)
+    return fields_of(Variable(name, shape, dtype, data, is_fortran=is_fortran))

@@ -46,11 +46,10 @@ def read_parquet(source: Source) -> Recording:
         "skipped_columns", "columns that are not numbers", (n for n in others if n not in clocks)
     )
 
-    spool = Spool(source)
     numbers = scan.select(pl.nth(places).cast(pl.Float64))
-    for batch in numbers.collect_batches(chunk_size=max(MOST_BLOCK_CELLS // 4 // len(names), 1)):
-        spool.add(batch.to_numpy())
-    table = Table(spool.matrix(), names, clocks=clocks, numbers=[n + 1 for n in places])
+    batches = numbers.collect_batches(chunk_size=max(MOST_BLOCK_CELLS // 4 // len(names), 1))
+    values = Spool.copy((batch.to_numpy() for batch in batches), source)
+    table = Table(values, names, clocks=clocks, numbers=[n + 1 for n in places])
     recording = record_table(table, source)
     # Channels in float32 stay so, even beside a time in float64.
     if all(schema.get(name) == pl.Float32 for name in recording.columns.names):

@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import stat
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from attractory.formats.reading.source import Source
 
 type Test = Callable[[Source], bool]
 
+NOT_ASCII = bytes([0, *range(128, 256)])
 CLUTTER = re.compile(
     r"(?i)\..*|__MACOSX|thumbs\.db|desktop\.ini|readme.*|.*\.(tdms_index|png|jpe?g|pdf|md|docx?|py|m|sh)"
 )
@@ -42,7 +44,7 @@ def starts(pattern: bytes) -> Test:
 
 def says(pattern: bytes) -> Test:
     """Text that starts so, in any encoding."""
-    return lambda source: bool(re.match(pattern, re.sub(rb"[^\x01-\x7f]", b"", source.start)))
+    return lambda source: bool(re.match(pattern, source.start.translate(None, NOT_ASCII)))
 
 
 def zip_of(holds: Callable[[list[str]], bool]) -> Test:
@@ -136,8 +138,8 @@ def files_in(folder: Path) -> list[Path]:
         folders[:] = [name for name in folders if not CLUTTER.fullmatch(name)]
         found = [Path(parent, name) for name in names if not CLUTTER.fullmatch(name)]
         for path in [*found, *(Path(parent, name) for name in folders)]:
-            if path.is_symlink() or not (path.is_file() or path.is_dir()):
+            if stat.S_IFMT(path.lstat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
                 raise archives.outside_upload(path.name)
         files += found
         require_at_most(len(files), MOST_MEMBERS, "files")
-    return sorted(files)
+    return sorted(files, key=lambda path: path.parts)

@@ -28,7 +28,7 @@ _LOG_HEADER = re.compile(rb"\A# Probe 0 |(?m:^#\s*Time\s+[A-Za-z(])")
 
 def read_series(source: Source) -> Recording:
     root = source.path
-    groups = _groups([path.relative_to(root) for path in registry.files_in(root)])
+    groups = _groups([Path(_inside(root, path)) for path in registry.files_in(root)])
     asked = {
         name: [key for key in groups if _is_called(key, name)] for name in source.options.variable
     }
@@ -56,19 +56,21 @@ def read_vtk(source: Source) -> Recording:
     return record_snapshots([vtk_snapshot([source.path], source.path, source)], None, source)
 
 
+def _inside(root: Path, path: Path) -> str:
+    """Many times faster than `relative_to`, which counts among thousands of small files."""
+    return "/".join(path.parts[len(root.parts) :])
+
+
 def _continued(paths: list[Path], source: Source) -> Table | None:
     """OpenFOAM goes on with a log of probes or forces in a new folder at each restart."""
-    members = [source.at(path, path.relative_to(source.path).as_posix()) for path in paths]
+    members = [source.at(path, _inside(source.path, path)) for path in paths]
     if not all(in_time_folder(m.path) and _LOG_HEADER.search(m.start) for m in members):
         return None
     tables = [read_text_table(member).table for member in members]
     if len({(tuple(table.names), table.values.width) for table in tables}) > 1:
         raise _not_snapshots(members[0])
-    spool = Spool(source)
-    for table in tables:
-        for block in table.values.blocks():
-            spool.add(block)
-    return replace(tables[0], values=spool.matrix())
+    blocks = (block for table in tables for block in table.values.blocks())
+    return replace(tables[0], values=Spool.copy(blocks, source))
 
 
 def _groups(paths: list[Path]) -> dict[str, list[Path]]:
@@ -129,7 +131,7 @@ def _snapshots(paths: list[Path], root: Path, source: Source) -> Iterator[Snapsh
     names: list[str] = []
     text = None
     for path in paths:
-        member, format = registry.identify(source.at(path, path.relative_to(root).as_posix()))
+        member, format = registry.identify(source.at(path, _inside(root, path)))
         if format.name == "VTK":
             from attractory.formats.readers.vtk_files import vtk_snapshot
 

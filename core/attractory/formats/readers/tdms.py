@@ -10,12 +10,17 @@ from attractory.formats.reading.recording import Recording
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.variable import Lazy, Variable
 
+IN_MEMORY_BYTES = 2**28
+
 nptdms.log.log_manager.set_level(logging.CRITICAL)
 
 
 def read_tdms(source: Source) -> Recording:
-    # Given a path, the library would also look for an index file beside it.
-    file = nptdms.TdmsFile.open(source.closing.enter_context(source.path.open("rb")))
+    # For any part of one channel, the library would read a whole segment, so all is read at once.
+    mapped = source.new_folder() if source.path.stat().st_size > IN_MEMORY_BYTES else None
+    # Given a path, it would also look for an index file beside it.
+    with source.path.open("rb") as opened:
+        file = nptdms.TdmsFile.read(opened, memmap_dir=mapped)
     if file.file_status.incomplete_final_segment:
         source.warn("cut_short", "The file is cut short; its whole samples were read.")
     channels = [channel for group in file.groups() for channel in group.channels()]

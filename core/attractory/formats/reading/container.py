@@ -88,7 +88,7 @@ def _of_arrays(
     inner = [n for n, size in enumerate(first.shape) if n != axis and size > 1]
     shape = tuple(first.shape[n] for n in inner)
     dims = tuple(first.dims[n] for n in inner if first.dims)
-    values = Matrix.side_by_side([held.rows_along(axis) for held in data])
+    values = Matrix.side_by_side([held.unpacked_rows(axis, around.source) for held in data])
     if shape and (placement := place(shape, dims, around.beside, around.source)):
         _refuse_unspent_options(around, variables)
         return _on_grid(data, values, math.prod(shape), placement, around)

@@ -1,10 +1,11 @@
 """Rows that are read a block at a time, so that memory does not grow with the file."""
 
 import bisect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Literal, Self
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,7 +13,7 @@ from numpy.typing import DTypeLike
 from attractory.core.arrays import Floats, Ints
 from attractory.formats.reading.source import Source
 
-BLOCK_CELLS = 2**17
+BLOCK_CELLS = 2**18
 MOST_BLOCK_CELLS = 2**23
 SPOOL_MEMORY_BYTES = 2**26
 
@@ -114,14 +115,23 @@ class Spool:
     """Collects blocks of rows: the first few in memory, the rest in a temporary file."""
 
     def __init__(self, source: Source, memory: int = SPOOL_MEMORY_BYTES) -> None:
+        self._source = source
         self._room = memory
         self._edges = [0]
         self._blocks: list[Callable[[], np.ndarray]] = []
         self._dtypes: set[np.dtype] = set()
         self._width = 0
-        self._path = source.new_file()
-        # Only the block in use stays mapped, so that the others' pages do not stay resident.
-        self._mapped = lru_cache(1)(partial(np.memmap, self._path, mode="r"))
+
+    @cached_property
+    def _path(self) -> Path:
+        return self._source.new_file()
+
+    @classmethod
+    def copy(cls, blocks: Iterable[np.ndarray], source: Source, **memory: int) -> Matrix:
+        spool = cls(source, **memory)
+        for block in blocks:
+            spool.add(block)
+        return spool.matrix()
 
     @property
     def rows(self) -> int:
@@ -139,9 +149,15 @@ class Spool:
         else:
             order: Literal["C", "F"] = "F" if block.flags.f_contiguous else "C"
             with self._path.open("ab") as file:
-                place = {"offset": file.tell(), "shape": block.shape, "order": order}
+                place: dict[str, Any] = {
+                    "offset": file.tell(),
+                    "shape": block.shape,
+                    "order": order,
+                    "dtype": block.dtype,
+                }
                 file.write(block.ravel(order).data)
-            self._blocks.append(partial(self._mapped, block.dtype, **place))
+            # Mapped anew for each read, so that its pages do not stay resident.
+            self._blocks.append(lambda: np.memmap(self._path, mode="r", **place))
 
     def matrix(self) -> Matrix:
         return Matrix(self.rows, self._width, float_type(*self._dtypes), self._read)

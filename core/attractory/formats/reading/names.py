@@ -9,6 +9,7 @@ from functools import lru_cache
 from attractory.core import wording
 
 LONGEST_NAME = 200
+CACHED_NAMES = 2**16
 
 TIME_UNITS = {
     spelling: unit
@@ -86,7 +87,7 @@ def is_unit(text: str) -> bool:
     return bool(_UNIT.fullmatch(text.strip("[]() ")))
 
 
-@lru_cache(4096)
+@lru_cache(CACHED_NAMES)
 def split_unit(name: str) -> tuple[str, str]:
     """`T (°C)` is T in °C, but the brackets of `Cd(f)` and `p[1]` hold no unit."""
     name = unicodedata.normalize("NFKC", name).replace("μ", "µ")
@@ -105,7 +106,7 @@ def time_unit_of(name: str, unit: str = "") -> str:
     return TIME_UNITS.get(stated.lower(), "")
 
 
-@lru_cache(4096)
+@lru_cache(CACHED_NAMES)
 def time_hint(name: str, unit: str = "") -> TimeHint:
     stem, in_brackets = split_unit(name)
     words = _words(stem)
@@ -135,7 +136,7 @@ def is_index_name(name: str) -> bool:
     return bool(_FRAME_INDEX.fullmatch(plain(name)))
 
 
-@lru_cache(4096)
+@lru_cache(CACHED_NAMES)
 def plain(name: str) -> str:
     """The name's words in lower case, without its unit."""
     return " ".join(_words(split_unit(name)[0]))

@@ -33,10 +33,8 @@ def schedule(times: Times | None, rows: int, source: Source) -> Schedule:
     options = source.options
     if times is None:
         return _regular(rows, source)
-    spool = Spool(source, memory=2**24)
-    for block in times.values.blocks():
-        spool.add(block.astype(np.float64))
-    time, kept = spool.matrix(), None
+    blocks = (block.astype(np.float64, copy=False) for block in times.values.blocks())
+    time, kept = Spool.copy(blocks, source, memory=2**24), None
     if not all(_is_rising(block) for block in _overlapping(time)):
         whole = time.load()[:, 0]
         kept = _rows_in_order(whole, source)

@@ -1,6 +1,5 @@
 """What a reader is given."""
 
-import tempfile
 import uuid
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -58,11 +57,14 @@ class Source:
     def with_options(self, **changes: Any) -> Self:
         return replace(self, options=self.options.model_copy(update=changes))
 
-    def new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self.scratch))
-
     def new_file(self) -> Path:
+        """Most files need no scratch folder, so it is made only now."""
+        self.scratch.mkdir(0o700, exist_ok=True)
         return self.scratch / uuid.uuid4().hex
+
+    def new_folder(self) -> Path:
+        (folder := self.new_file()).mkdir()
+        return folder
 
     def require_room(self, size: int) -> None:
         if size > self.allowance:

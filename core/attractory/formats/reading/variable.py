@@ -7,8 +7,9 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from attractory.core.threads import blocks
 from attractory.formats.reading.limits import MOST_ROWS, MOST_WIDTH, require_at_most
-from attractory.formats.reading.matrix import Matrix, Picks, float_type
+from attractory.formats.reading.matrix import MOST_BLOCK_CELLS, Matrix, Picks, Spool, float_type
 from attractory.formats.reading.names import listed
 from attractory.formats.reading.source import Source
 
@@ -37,6 +38,7 @@ class Variable:
     chunks: tuple[int, ...] = ()
     step: float | None = None
     start: float = 0.0
+    is_fortran: bool = False
     is_time: bool = False
     is_support: bool = False
 
@@ -87,8 +89,27 @@ class Variable:
             key = tuple(down if n == axis else slice(None) for n in range(len(self.shape)))
             return np.moveaxis(np.asarray(self.data[key]), axis, 0).reshape(-1, width)[:, across]
 
-        grain = self.chunks[axis] if self.chunks else STRIDED_GRAIN if axis else 1
-        return Matrix(rows, width, float_type(self.dtype), read, grain)
+        is_strided = axis or self.is_fortran
+        grain = self.chunks[axis] if self.chunks else STRIDED_GRAIN if is_strided else 1
+        return Matrix(rows, width, float_type(self.dtype), read, min(grain, rows))
+
+    def unpacked_rows(self, axis: int, source: Source) -> Matrix:
+        """Chunks that outlast a block of rows are unpacked once, and not again for each block."""
+        whole, across = self.rows_along(axis), int(axis == 0)
+        cells = whole.grain * whole.width
+        if not self.chunks or cells <= MOST_BLOCK_CELLS or len(self.shape) < 2:
+            return whole
+        size, chunk = self.shape[across], self.chunks[across]
+        thickness = max(MOST_BLOCK_CELLS * size // cells // chunk, 1) * chunk
+        slabs = (self._slab(across, span).rows_along(axis) for span in blocks(size, thickness))
+        return Matrix.side_by_side([Spool.copy(slab.blocks(), source, memory=0) for slab in slabs])
+
+    def _slab(self, axis: int, span: slice) -> Self:
+        def put(entries: tuple[Any, ...], entry: Any) -> tuple[Any, ...]:
+            return (*entries[:axis], entry, *entries[axis + 1 :])
+
+        data = Lazy(lambda key: self.data[put(key, span)])
+        return replace(self, shape=put(self.shape, span.stop - span.start), data=data)
 
     def as_column(self) -> Matrix:
         return self.rows_along(int(np.argmax(self.shape)))

@@ -13,7 +13,7 @@ from attractory.formats.reading.source import Source
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_BYTES = 2**14
-CHUNK_BYTES = 2**23
+CHUNK_BYTES = 2**22
 # A chunk costs something for each column, so one of a wide table must still hold many lines.
 CHUNK_LINES = 2000
 

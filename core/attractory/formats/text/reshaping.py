@@ -7,8 +7,6 @@ import numpy as np
 
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
-from attractory.core.timeline import typical_step
-from attractory.formats.reading import trends
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
 from attractory.formats.text.cells import kind_of, rough_numbers
@@ -44,17 +42,21 @@ def unwrapped(first: bytes, layout: Layout, source: Source) -> Source | None:
     head = _lines(first[layout.start : layout.start + HEAD_BYTES])[:HEAD_LINES]
     if (count := _lines_in_record(_first_numbers(head, separator))) == 1:
         return None
+    above = list(layout.above)
+    # A single column has no separator of its own.
+    between = separator if len(layout.kinds) > 1 else "," if "," in "".join(above[-1:]) else " "
+    widths = [len(split(line, between)) for line in head[:count]]
+    names = [_count_names(line, between) for line in above[-count:]]
+    if names != widths and names[-1:] == [len(layout.kinds)]:
+        return None
     lines = _lines(b"".join(chunks(source))[layout.start :])
-    time = _first_numbers(lines[::count], separator)
-    if (~(np.diff(time) > 0)).sum() > 2:
+    if (~(np.diff(_first_numbers(lines[::count], separator)) > 0)).sum() > 2:
         raise InputError(
             "wrapped_rows",
             f"Each record takes {count} lines, but further down a line is lost or extra; mend it, "
             "or save each record on one line.",
         )
-    above = list(layout.above)
-    names, record = ([len(split(s, separator)) for s in part] for part in (above, lines[:count]))
-    if names[-count:] == record:
+    if names == widths:
         lines, above = above[-count:] + lines, above[:-count]
     source.warn(
         "wrapped_rows",
@@ -62,8 +64,6 @@ def unwrapped(first: bytes, layout: Layout, source: Source) -> Source | None:
         "time_axis=0 if each line is a time.",
     )
     parts = (line.rstrip().removesuffix(separator) for line in lines)
-    # A single column has no separator of its own.
-    between = separator if len(layout.kinds) > 1 else "," if "," in "".join(above[-1:]) else " "
     return _rewritten([*above, *map(between.join, batched(parts, count, strict=False))], source)
 
 
@@ -76,8 +76,7 @@ def check_unwrapped(table: Table, layout: Layout, source: Source) -> None:
     count = next((n for n in range(2, len(rows) // 10) if _interleaves(rows, n)), None)
     if count is None:
         return
-    header = "".join(layout.above[-1:]).lstrip("#% ")
-    names = sum(kind_of(cell) == "text" for cell in split(header, layout.separator))
+    names = _count_names("".join(layout.above[-1:]), layout.separator)
     message = (
         f"Each record seems to be wrapped over {count} lines; save each on one line, or set "
         "time_axis=0 if each line is a time."
@@ -95,17 +94,34 @@ def _interleaves(rows: Floats, count: int) -> bool:
 
 
 def _lines_in_record(starts: Floats) -> int:
-    """Where a column merely cycles, the lines between advance as the first does, or are blank."""
     for count in range(2, max(FEW_LINES, len(starts) // 10) + 1):
-        time = starts[::count]
-        if len(time) < LEAST_RECORDS or not time[0] < time[1] < time[2] < time[3]:
-            continue
-        steps = np.diff(starts[: len(starts) // count * count].reshape(-1, count), axis=0)
-        if (np.abs(steps[:, 1:] / typical_step(steps[:, 0]) - 1) > 0.25).mean() < 0.4:
-            return 1
-        if trends.is_even(time):
+        records = starts[: len(starts) // count * count].reshape(-1, count)
+        if len(records) >= LEAST_RECORDS and _only_first_is_time(records):
             return count
     return 1
+
+
+def _only_first_is_time(records: Floats) -> bool:
+    """Whether the first line's numbers rise in equal steps, and the others go their own way."""
+    if not records[0, 0] < records[1, 0] < records[2, 0]:
+        return False
+    steps = np.diff(records, axis=0)
+    usual = np.median(steps, axis=0)
+    step = usual[0]
+    if not (np.abs(steps[:, 0] - step) < 1e-3 * step).mean() > 0.98:
+        return False
+    falls_back = (np.diff(records.ravel()) < 0).sum() > len(records) / 2
+    wanders = (np.abs(steps - usual) > np.abs(usual) / 4)[:, 1:].mean() > 0.3
+    # A cycle that nearly repeats, coarse numbers or a cycle on a trend can rise evenly at one phase.
+    is_cycle = np.abs(steps).max() < 1.5 * step and np.ptp(records[:, 0]) < np.ptp(records) / 4
+    is_coarse = len(records) < 4 * LEAST_RECORDS and len(np.unique(records)) < 0.7 * records.size
+    drift = np.polyfit(np.arange(len(records)), np.nan_to_num(records[:, 1:]).mean(axis=1), 1)[0]
+    is_trend = abs(drift - step) < step / 2
+    return bool(falls_back and wanders and not (is_cycle or is_coarse or is_trend))
+
+
+def _count_names(line: str, separator: str) -> int:
+    return sum(kind_of(cell) == "text" for cell in split(line.lstrip("#% "), separator))
 
 
 def _first_numbers(lines: Iterable[str], separator: str) -> Floats:
