@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from math import comb
 
 import numpy as np
 
@@ -41,14 +42,11 @@ def uploaded(server: Server, runs: Runs, weights: Floats) -> dict[str, object]:
     return {"inputs": [upload(run) for run in runs], "weights": upload(weights)}
 
 
-def search(bench: Bench, runs: Runs, weights: Floats, *methods: str, stride: int = 1) -> Peer:
-    """The fastest of these peers. The runs stay saved for later ones."""
+def search(bench: Bench, runs: Runs, weights: Floats, method: str, stride: int = 1) -> Peer:
+    """The runs stay saved for later peers."""
     arrays = {f"run{number}": run for number, run in enumerate(runs)} | {"weights": weights}
     scaled = f", scaled from 1 query in {stride:,}" if stride > 1 else ""
-    return fastest(
-        bench.peer(method + scaled, "nearest_runs", method, len(runs), stride, **arrays)
-        for method in methods
-    )
+    return bench.peer(method + scaled, "nearest_runs", method, len(runs), stride, **arrays)
 
 
 def gap(distance: Floats, floor: Floats, peer: Peer) -> float:
@@ -157,7 +155,8 @@ def larger_than_memory(bench: Bench) -> Iterator[Comparison]:
     exact = search(bench, [run.astype(float) for run in runs], weights, "scikit-learn")
     error = gap(ours.answer["distance"], ours.answer["noise_floor"], exact)
     assert error < 1e-6, error
-    seconds = search(bench, runs, weights, "faiss").seconds * count * (count + 1) / 6
+    # Two runs make three pairs, with their floors.
+    seconds = search(bench, runs, weights, "faiss").answer["searching"] / 3 * comb(count + 1, 2)
     yield Comparison(
         f"MAO and clusters, {count} × {snapshots} × {width:,}, in 2 GB",
         None,

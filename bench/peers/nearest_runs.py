@@ -63,8 +63,8 @@ def compare() -> dict:
     distance = np.zeros((count, count))
     for a, b in combinations_with_replacement(range(count), 2):
         distance[a, b] = distance[b, a] = between(points[a], points[b])
-    seconds = prepared - started + stride * (time.perf_counter() - prepared)
-    return {"distance": distance, "seconds": seconds}
+    searching = stride * (time.perf_counter() - prepared)
+    return {"distance": distance, "searching": searching, "seconds": prepared - started + searching}
 
 
 answer(compare)

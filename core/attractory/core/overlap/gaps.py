@@ -14,6 +14,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from attractory.core import progress
 from attractory.core.arrays import Bools, Floats
 from attractory.core.errors import InputError
 from attractory.core.overlap.filling import filled
@@ -45,6 +46,7 @@ def without_gaps(
     elif few_cells:
         pool = replace(pool, root_weights=np.where(missing > 0, 0.0, pool.root_weights))
     else:
+        progress.report(0, "Filling gaps")
         runs = [
             filled(run, rows, pool.root_weights, allocate)
             for run, rows in zip(pool.runs, pool.rows, strict=True)

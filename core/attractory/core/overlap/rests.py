@@ -31,10 +31,10 @@ class RestProducts:
         pieces = list(dict.fromkeys(piece for tile in tiles for piece in (tile.a, tile.b)))
         self.parts = {piece: pool.span(piece) for piece in pieces}
         self.errors = {piece: np.zeros(len(part)) for piece, part in self.parts.items()}
-        orders = {piece: sketch.neighbourly_order(piece) for piece in {tile.a for tile in tiles}}
-        numbers = range(len(tiles))
+        numbers, places = range(len(tiles)), sketch.neighbourly_places
         self.patches = in_parallel(
-            lambda n: kernels.covering_patches(possible[n], orders[tiles[n].a]).copy(), numbers
+            lambda n: kernels.covering_patches(possible[n], places[tiles[n].a].argsort()).copy(),
+            numbers,
         )
         self.sums = [np.zeros((len(own), kernels.DOWN * kernels.ACROSS)) for own in self.patches]
 

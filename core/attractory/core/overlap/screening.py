@@ -36,8 +36,10 @@ def screened_nearest(pool: Pool, wanted: Bools, windows: Ints) -> Floats:
     for number, tiles in enumerate(groups):
         progress.report((number + 1) / (len(groups) + 1), "Finding nearest snapshots")
         first, second = _candidates(pool, sketch, tiles, nearest)
-        for batch in blocks(len(first), PAIRS_AT_ONCE):
-            i, j = first[batch], second[batch]
+        # Neighbours have the same partners, which are then still in the cache.
+        order = sketch.neighbourly_places[first].argsort(kind="stable")
+        for batch in blocks(len(order), PAIRS_AT_ONCE):
+            i, j = first[order[batch]], second[order[batch]]
             squares = _squared_distances(pool, i, j)
             np.minimum.at(nearest.reshape(-1), runs[j] * len(pool) + i, squares)
             np.minimum.at(nearest.reshape(-1), runs[i] * len(pool) + j, squares)

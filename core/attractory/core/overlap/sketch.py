@@ -1,6 +1,7 @@
 """Cheap bounds on the distances between snapshots, which rounding cannot break."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -85,10 +86,11 @@ class Sketch:
 
         return Bounds(self.coordinates[a] @ self.coordinates[b].T, terms(a), terms(b))
 
-    def neighbourly_order(self, rows: slice) -> Ints:
-        """An order of these rows in which those that follow each other lie close together."""
-        leading = np.column_stack([self.coordinates[rows, :8], np.sqrt(self.rests[rows])])
-        return np.asarray(scipy.spatial.KDTree(leading, leafsize=2).indices)
+    @cached_property
+    def neighbourly_places(self) -> Ints:
+        """Each snapshot's place in an order in which those that follow each other lie close."""
+        leading = np.column_stack([self.coordinates[:, :8], np.sqrt(self.rests)])
+        return np.argsort(scipy.spatial.KDTree(leading, leafsize=2).indices)
 
 
 def _leading_mixtures(sample: Pool) -> Floats:
