@@ -66,6 +66,21 @@ def test_the_convection_flow_is_recovered_with_defaults(workbench, rows, limits)
     assert (values["ring_fit"], angle["drift_sign_known"]) == (None, False)
 
 
+@pytest.mark.parametrize(
+    ("rows", "landmarks", "seed"),
+    [(1_500, 400, 0), (2_000, 400, 0), (2_000, 5_000, 2), (3_000, 400, 0), (3_000, 5_000, 9)],
+)
+def test_a_short_record_keeps_its_ring_whole(workbench, rows, landmarks, seed):
+    flow = convection(rows, seed=seed)
+    saved = explored(workbench, flow.values, flow.timeline, landmarks=landmarks, rings=3)
+    chained = workbench.run("langevin", input=workbench.keep(saved)).values
+    truth = np.diff(flow.angle)[~flow.double_roll[1:]].mean() / 3.4
+    for fit in (saved.values["langevin"], chained):
+        assert fit["drift"]["value"] == pytest.approx(truth, rel=0.1)
+    if saved.values["transition_matrix"]["lifetimes"]:
+        assert np.mean(saved.arrays["state"] == flow.double_roll) > 0.95
+
+
 def test_rings_give_the_drift_its_sign(cell):
     *_, saved = cell
     angle, check = saved.values["langevin"], saved.values["ring_check"]

@@ -9,7 +9,8 @@ from scipy.stats import spearmanr
 from attractory.core import progress
 from attractory.core.diffusion import shape
 from attractory.core.diffusion.map import diffusion_map
-from attractory.core.flows.convection import convection
+from attractory.core.errors import InputError
+from attractory.core.flows.convection import convection, langevin_angle
 from tests.support.diffusion import (
     assert_same_up_to_signs,
     circle,
@@ -130,6 +131,37 @@ def test_a_swiss_roll_in_order_of_arc_length_unrolls_too(seed):
     assert abs(spearmanr(found.embedding[:, 0], np.arange(1_500)).statistic) >= 0.99
 
 
+@pytest.mark.parametrize(("seed", "noise"), [(1, 0.1), (3, 0.1), (22, 0.1), (3, 0.02), (9, 0.02)])
+@pytest.mark.parametrize("landmarks", [400, 5_000])
+def test_the_default_epsilon_does_not_cut_a_ring_where_it_is_thin(seed, noise, landmarks):
+    random = np.random.default_rng(seed)
+    angle = langevin_angle(random, 1_500, 3.4, 0, 9.74e-3, 0.047)
+    rows = np.column_stack([np.cos(angle), np.sin(angle)]) + random.normal(0, noise, (1_500, 2))
+    assert diffusion_map(rows, count=2, landmarks=landmarks).harmonics == ()
+
+
+def test_the_default_epsilon_leaves_a_true_arc_open():
+    found = diffusion_map(circle(1_000)[:800], count=2)
+    assert found.harmonics == (3,)
+    assert 1 - found.eigenvalues[1] < 2e-3
+
+
+@pytest.mark.parametrize("sides", [(3, 1), (1, 1, 1)])
+def test_the_default_epsilon_lets_landmarks_stand_for_all_rows(sides):
+    rows = np.random.default_rng(0).uniform(0, sides, (1_500, len(sides)))
+    found = diffusion_map(rows, count=3, landmarks=500)
+    whole = diffusion_map(rows, count=3, epsilon=found.epsilon)
+    np.testing.assert_allclose(1 - found.eigenvalues, 1 - whole.eigenvalues, rtol=0.2)
+    assert not found.warnings
+
+
+@pytest.mark.parametrize("landmarks", [1_000, 2_000])
+def test_sparse_landmarks_do_not_widen_epsilon_across_a_fold(landmarks):
+    points, along = swiss_roll(4_000, 1)
+    found = diffusion_map(points, count=2, landmarks=landmarks)
+    assert abs(spearmanr(found.embedding[:, 0], along).statistic) >= 0.99
+
+
 def test_sampling_ten_times_faster_leaves_the_default_epsilon_about_the_same():
     usual, fast = (diffusion_map(convection(dt=dt).values, count=2) for dt in (3.4, 0.34))
     assert fast.epsilon == pytest.approx(usual.epsilon, rel=0.3)
@@ -206,6 +238,13 @@ def test_too_few_landmarks_for_a_small_epsilon_are_warned_of(cell):
     exact = diffusion_map(cell, epsilon=1.5e-4, landmarks=500, exact=True)
     assert rough.eigenvalues[-1] > exact.eigenvalues[-1] + 0.05
     assert "sparse_landmarks" in codes(rough) - codes(exact)
+
+
+def test_a_solve_that_does_not_converge_reports_no_numbers(cell, monkeypatch):
+    monkeypatch.setattr("attractory.core.diffusion.exact.MOST_PASSES", 1)
+    with pytest.raises(InputError, match="residual") as refusal:
+        diffusion_map(cell[:900], epsilon=1e-4, landmarks=100, exact=True)
+    assert refusal.value.code == "not_converged"
 
 
 @pytest.mark.parametrize("settings", [{"landmarks": 2_200}, {"landmarks": 300, "exact": True}])

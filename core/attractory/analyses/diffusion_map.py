@@ -11,7 +11,7 @@ from attractory.analyses.parameters import MOST_ROWS, Text, option, source
 from attractory.analyses.plots.diffusion_map import PLOTS
 from attractory.analyses.seam import Analysis, Context, Outcome, Size
 from attractory.analyses.selection import Selection, select
-from attractory.analyses.series import Series, series_of
+from attractory.analyses.series import series_of
 from attractory.core.diffusion import settings
 from attractory.core.diffusion.map import diffusion_map
 from attractory.core.diffusion.result import DiffusionMap
@@ -19,6 +19,13 @@ from attractory.formats.saved import Saved
 
 # The settings that shaped a basis, beside those that `diffusion_map` itself checks against it.
 FIXED_BY_BASIS = ("standardize", "epsilon_rule", "alpha", "landmarks", "exact")
+LANDMARKS = option(
+    "The most rows that the embedding is solved on; the rest are placed among them.",
+    settings.LANDMARKS,
+    advanced=True,
+    ge=2,
+    le=settings.MOST_LANDMARKS,
+)
 
 
 class DiffusionMapParameters(Selection):
@@ -43,13 +50,7 @@ class DiffusionMapParameters(Selection):
         ge=1,
         le=settings.MOST_COORDINATES,
     )
-    landmarks: int = option(
-        "The most rows to solve on; the rest are placed among them.",
-        settings.LANDMARKS,
-        advanced=True,
-        ge=2,
-        le=settings.MOST_LANDMARKS,
-    )
+    landmarks: int = LANDMARKS
     exact: bool = option("Solve on all rows; the time grows as their square.", False, advanced=True)
     delays: int = option(
         "Delayed copies to set beside each row; about 3 unfold a record of few columns.",
@@ -58,7 +59,7 @@ class DiffusionMapParameters(Selection):
         le=settings.MOST_DELAYS,
     )
     delay_lag: int | None = option(
-        "Rows between the copies; else the first lag with an autocorrelation under 0.7.",
+        "Rows between the copies; else where the signal's autocorrelation falls under 0.7.",
         advanced=True,
         ge=1,
         le=MOST_ROWS,
@@ -72,40 +73,28 @@ class DiffusionMapParameters(Selection):
 
 def run(parameters: DiffusionMapParameters, context: Context) -> Outcome[DiffusionMap]:
     dataset = context.dataset(parameters.input)
-    if parameters.basis:
-        basis = Basis.opened(parameters.basis, context)
-        inherited = basis.preparation(dataset, parameters) | _fixed_by(basis.saved, parameters)
-        series = basis.series(dataset, parameters.model_copy(update=inherited))
-        found = embed(series, parameters, basis=basis.restored())
+    basis = Basis.opened(parameters.basis, context) if parameters.basis else None
+    if basis:
+        chosen = basis.preparation(dataset, parameters) | _fixed_by(basis.saved, parameters)
+        series = basis.series(dataset, parameters.model_copy(update=chosen))
     else:
-        inherited, series = {}, series_of(select(dataset, parameters))
-        found = embed(series, parameters)
-    return Outcome(
-        found, inherited | choices(found), found.timeline, series.columns, series.warnings
-    )
-
-
-def embed(series: Series, given: DiffusionMapParameters, **more: Any) -> DiffusionMap:
-    """The series must not be standardised yet: wild rows are found first."""
-    own = given.model_dump(exclude={"input", "basis", *Selection.model_fields})
-    return diffusion_map(
+        # Not standardised yet, as wild rows are found first.
+        chosen, series = {}, series_of(select(dataset, parameters))
+    found = diffusion_map(
         series.values,
         series.timeline,
-        standardize=given.standardize,
-        seed=given.seed,
+        standardize=parameters.standardize,
+        seed=parameters.seed,
+        basis=basis.restored() if basis else None,
         column_name=series.columns.name,
-        **own,
-        **more,
+        **parameters.model_dump(exclude={"input", "basis", *Selection.model_fields}),
     )
+    chosen |= choices(found) | {"count": found.embedding.shape[1]}
+    return Outcome(found, chosen, found.timeline, series.columns, series.warnings)
 
 
 def choices(found: DiffusionMap) -> dict[str, Any]:
-    return {
-        "epsilon": found.epsilon,
-        "count": found.embedding.shape[1],
-        "delays": found.delays,
-        "delay_lag": found.delay_lag,
-    }
+    return {"epsilon": found.epsilon, "delays": found.delays, "delay_lag": found.delay_lag}
 
 
 def _fixed_by(basis: Saved, parameters: DiffusionMapParameters) -> dict[str, Any]:

@@ -7,12 +7,13 @@ from attractory.analyses.seam import Context
 from attractory.analyses.selection import Selection, select
 from attractory.analyses.series import Series, load_series, series_of
 from attractory.core.arrays import incomplete_rows
+from attractory.core.diffusion.coordinates import FIRST_COORDINATE as FIRST_COORDINATE
+from attractory.core.diffusion.coordinates import numbered, numbers_of
 from attractory.core.errors import InputError
 from attractory.core.moments import moments_of
 from attractory.formats.dataset import Columns
 from attractory.formats.saved import Saved
 
-FIRST_COORDINATE = 2
 EMBEDDINGS = ("diffusion-map", "explore")
 
 
@@ -31,15 +32,8 @@ def embedding_in(saved: Saved) -> Saved:
 def coordinates_of(embedding: Saved, numbers: Sequence[int] | None = None) -> Series:
     """The coordinates ξ_k with these k, or all of them. Outliers are missing rows."""
     held = embedding.arrays["embedding"]
-    there = range(FIRST_COORDINATE, FIRST_COORDINATE + held.shape[1])
-    numbers = there if numbers is None else numbers
-    if not set(numbers) <= set(there):
-        raise InputError(
-            "unknown_coordinate",
-            f"The diffusion map has coordinates {there[0]} to {there[-1]}, so coordinates "
-            f"cannot be {list(numbers)}.",
-        )
-    values = held[:, [number - FIRST_COORDINATE for number in numbers]]
+    numbers = numbers_of(held) if numbers is None else numbers
+    values = numbered(held, numbers)
     return Series(
         values,
         embedding.timeline.without(embedding.arrays["outlier"] | incomplete_rows(values)),

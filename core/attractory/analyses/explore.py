@@ -55,13 +55,7 @@ class ExploreParameters(Selection):
     box_coordinates: Many[int] | None = option(
         "The diffusion coordinates that the transition matrix's boxes cover.", advanced=True
     )
-    landmarks: int = option(
-        "The most rows that the embedding is solved on.",
-        settings.LANDMARKS,
-        advanced=True,
-        ge=2,
-        le=settings.MOST_LANDMARKS,
-    )
+    landmarks: int = diffusion_map.LANDMARKS
 
     @model_validator(mode="after")
     def _check_coordinates(self) -> Self:
@@ -85,7 +79,7 @@ def run(parameters: ExploreParameters, context: Context) -> Outcome[Exploration]
     )
     chosen: dict[str, Any] = {}
     if embedding := found.diffusion_map:
-        chosen = {name: getattr(embedding, name) for name in ("epsilon", "delays", "delay_lag")}
+        chosen = diffusion_map.choices(embedding)
         chosen |= {"coordinates": found.coordinates, "box_coordinates": found.box_coordinates}
     columns = replace(series.columns, units=()) if parameters.standardize else series.columns
     return Outcome(found, chosen, found.timeline, columns, series.warnings)

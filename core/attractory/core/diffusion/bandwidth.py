@@ -1,20 +1,27 @@
-"""Choosing ε, and the kernel sum that shows the data's dimension."""
+"""The default ε."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
-from attractory.core.diffusion.cloud import spread_out
 from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.markov import Walk
-from attractory.core.diffusion.spectrum import solve
-from attractory.core.diffusion.tiles import exponential
+from attractory.core.diffusion.shape import harmonics
+from attractory.core.diffusion.spectrum import Spectrum, solve
 from attractory.core.diffusion.wild import NEIGHBOUR
+from attractory.core.indexing import spread_out
 
 LEAST_GAP = 1e-3
 MOST_KURTOSIS = 10.0
+# Landmarks raise the later eigenvalues by about the chance that the walk stays where it is.
+MOST_STAYING = 0.05
+STILL_SLOW = 1.2
 GROWTH = np.sqrt(2)
+CLOSING_GROWTHS = 4, 16
+# The share of cos(θ / 2) on a cut circle that cos θ and sin θ explain is 0.72.
+KEPT_ORDER = 0.6
 SEARCH_POINTS = 1_000
 SEARCH_TOLERANCE = 1e-2
 PROBES = 250
@@ -22,18 +29,31 @@ LONG_STRIDE = 0.99
 # In a finely sampled record the nearest rows are the next in time, and an ε of their size sees
 # only the thread of the trajectory. Rows within this share of the record are no neighbours.
 SAME_PASSAGE = 0.01
-STEPS_PER_OCTAVE = 8
 
 
-def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> float:
+def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float, sampled: bool) -> float:
     """The first ε, in steps of √2, at which the walk is in one piece and no few points lead it.
 
-    That is: 1 − Λ_2 ≥ 1e-3, and Ξ_2 and Ξ_3 have a kurtosis under 10. The steps run from the
-    median squared distance to the 4th neighbour up to 4 times the median squared distance. Where
-    a record mostly rests, that says nothing of its motion, so they may also go on to the size of
-    its long strides. A subset of the `distinct` landmarks, given in order of time, takes most.
+    That is: 1 − Λ_2 ≥ 1e-3, and Ξ_2 and Ξ_3 have a kurtosis under 10. It is then widened if it cuts
+    a ring, or if the landmarks are `sampled` from more rows and too sparse to stand for them.
+    A subset of the `distinct` landmarks, given in order of time, takes most of the steps.
     """
-    everyone = landmarks.subset(np.sort(distinct))
+    epsilon, ceiling = _bounds(landmarks, distinct)
+    if len(distinct) > 2 * SEARCH_POINTS:
+        few = landmarks.subset(np.sort(distinct[spread_out(len(distinct), SEARCH_POINTS)]))
+        found = _Search(few, alpha, ceiling).connected(epsilon)
+        epsilon = found.epsilon if found else ceiling
+    search = _Search(landmarks.subset(np.sort(distinct)), alpha, ceiling)
+    if not (found := search.connected(epsilon)):
+        return ceiling
+    return search.closed(search.filled(found) if sampled else found).epsilon
+
+
+def _bounds(landmarks: Landmarks, distinct: Ints) -> tuple[float, float]:
+    """The median squared distance to the 4th neighbour, and 4 times that between any two.
+
+    Where a record mostly rests, the second says nothing of its motion, and its long strides do.
+    """
     probes = spread_out(len(distinct), PROBES)
     squared = landmarks.rows_of(distinct[probes])[:, distinct]
     apart = np.abs(probes[:, None] - np.arange(len(distinct)))
@@ -43,11 +63,7 @@ def connected_epsilon(landmarks: Landmarks, distinct: Ints, alpha: float) -> flo
     squared[apart <= round(SAME_PASSAGE * len(distinct))] = np.inf
     place = min(NEIGHBOUR, len(distinct) - 1) - 1
     neighbour = float(np.median(np.partition(squared, place, axis=1)[:, place]))
-    epsilon = max(neighbour, 1e-8 * ceiling)
-    if len(distinct) > 2 * SEARCH_POINTS:
-        few = distinct[spread_out(len(distinct), SEARCH_POINTS)]
-        epsilon = _widened(landmarks.subset(np.sort(few)), epsilon, ceiling, alpha)
-    return _widened(everyone, epsilon, ceiling, alpha)
+    return max(neighbour, 1e-8 * ceiling), ceiling
 
 
 def kurtosis(columns: Floats) -> Floats:
@@ -55,52 +71,58 @@ def kurtosis(columns: Floats) -> Floats:
     return np.asarray(np.square(squares).mean(axis=0) / squares.mean(axis=0) ** 2)
 
 
-def _widened(landmarks: Landmarks, epsilon: float, ceiling: float, alpha: float) -> float:
-    count = min(2, len(landmarks) - 1)
-    guess = landmarks.position[:, None]
-    while epsilon < ceiling:
-        # The bound rules most ε out without a solve.
-        if Walk(landmarks, epsilon, alpha, np.float32).gap_at_most(guess[:, 0]) >= LEAST_GAP:
-            found = solve(landmarks, epsilon, alpha, count, tolerance=SEARCH_TOLERANCE, start=guess)
-            guess = found.vectors
-            if 1 - found.values[0] >= LEAST_GAP and kurtosis(guess).max() < MOST_KURTOSIS:
-                return epsilon
-        epsilon *= GROWTH
-    return ceiling
-
-
 @dataclass(frozen=True)
-class KernelSum:
-    """S(ε) = Σ K_ij over the landmarks, and its slope d log S / d log ε."""
+class _Search:
+    landmarks: Landmarks
+    alpha: float
+    ceiling: float
 
-    epsilon: Floats
-    total: Floats
-    slope: Floats
-    largest_squared: float
+    def connected(self, epsilon: float) -> Spectrum | None:
+        guess = self.landmarks.position[:, None]
+        for walk in self._walks(epsilon):
+            # The bound rules most ε out without a solve.
+            if walk.gap_at_most(guess[:, 0]) >= LEAST_GAP:
+                found = self._solved(walk.epsilon, guess)
+                guess = found.vectors
+                if 1 - found.values[0] >= LEAST_GAP and kurtosis(guess).max() < MOST_KURTOSIS:
+                    return found
+        return None
 
-    @property
-    def steepest(self) -> float:
-        return float(self.epsilon[self.slope.argmax()])
+    def filled(self, found: Spectrum) -> Spectrum:
+        """Widened until the walk seldom stays put, unless that bridges the folds of a surface."""
+        if found.staying > MOST_STAYING:
+            for walk in self._walks(found.epsilon * GROWTH):
+                if walk.staying <= MOST_STAYING:
+                    wider = self._solved(walk.epsilon, found.vectors)
+                    # Among equally slow directions, Ξ_2 may turn into any other.
+                    gap = walk.gap_at_most(found.vectors[:, 0])
+                    slow = gap < STILL_SLOW * (1 - wider.values[0])
+                    return wider if slow or _keeps_order(found, wider) else found
+        return found
 
-    @property
-    def dimension(self) -> float:
-        return 2 * float(self.slope.max())
+    def closed(self, found: Spectrum) -> Spectrum:
+        """Widened if Ξ_2 and Ξ_3 draw an arc that is a ring, cut where its rows are few."""
+        for growth in CLOSING_GROWTHS if harmonics(found.vectors, found.weights) else ():
+            wider = self._solved(min(found.epsilon * growth, self.ceiling), found.vectors)
+            if not _keeps_order(found, wider):
+                break
+            if not harmonics(wider.vectors, wider.weights):
+                return wider
+        return found
+
+    def _walks(self, epsilon: float) -> Iterator[Walk]:
+        while epsilon < self.ceiling:
+            yield Walk(self.landmarks, epsilon, self.alpha, np.float32)
+            epsilon *= GROWTH
+
+    def _solved(self, epsilon: float, guess: Floats) -> Spectrum:
+        count = min(2, len(self.landmarks) - 1)
+        return solve(
+            self.landmarks, epsilon, self.alpha, count, tolerance=SEARCH_TOLERANCE, start=guess
+        )
 
 
-def kernel_sum(landmarks: Landmarks) -> KernelSum:
-    """From a histogram of the squared distances with 32 bins an octave, good to about 1e-4."""
-    from attractory.core.diffusion.kernels import tally
-
-    bins = tally(landmarks.squared)
-    pairs, sums = bins[np.flatnonzero(bins[:, 0])].T
-    squared = sums / pairs
-    largest = squared[-1]
-    apart = squared > 1e-12 * largest
-    # Under the distance within which each landmark has a tenth of a neighbour, S is flat.
-    smallest = squared[apart][np.searchsorted(np.cumsum(pairs[apart]), len(landmarks) / 20)]
-    octaves = np.arange(4, np.log2(smallest / largest) - 4, -1 / STEPS_PER_OCTAVE)[::-1]
-    epsilon = largest * 2**octaves
-    exponent = np.minimum(squared / epsilon[:, None], 60)
-    kernel = exponential(-exponent, np.empty(exponent.shape, np.float32))
-    total = len(landmarks) + 2 * kernel @ pairs
-    return KernelSum(epsilon, total, 2 * (kernel * exponent) @ pairs / total, float(largest))
+def _keeps_order(found: Spectrum, wider: Spectrum) -> bool:
+    """Whether Ξ_2 lives on in the wider kernel's plane, as it does not once folds are joined."""
+    likeness = np.corrcoef(found.vectors[:, 0], wider.vectors.T)[0, 1:]
+    return bool(likeness @ likeness > KEPT_ORDER)

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from attractory.core.arrays import Floats, Ints
+from attractory.core.indexing import spread_out
 
 # Beyond this many ε of squared distance the kernel is under 2e-11, and counts as zero.
 REACH = 25.0
 DIRECTION_SAMPLE = 64
+POWER_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,11 @@ class Cloud:
         """A unit vector along which the points spread about the most."""
         sample = self[spread_out(len(self), DIRECTION_SAMPLE)].lifted()[:, :-2]
         sample = sample - sample.mean(axis=0)
-        direction = np.linalg.eigh(sample @ sample.T).eigenvectors[:, -1] @ sample
-        length = np.linalg.norm(direction)
-        return np.asarray(direction / length if length else direction)
+        sample /= np.abs(sample).max() or 1.0
+        direction = sample[np.vecdot(sample, sample).argmax()]
+        for _ in range(POWER_STEPS):
+            direction = sample @ direction @ sample
+        return np.asarray(direction / (np.linalg.norm(direction) or 1.0))
 
     def order_along(self, direction: Floats) -> tuple[Ints, Floats]:
         """The order of the points along a unit vector, and their positions in that order.
@@ -92,11 +96,3 @@ def window(position: Floats, around: Floats, epsilon: float) -> slice:
     reach = np.sqrt(REACH * epsilon)
     first = np.searchsorted(position, around[0] - reach)
     return slice(int(first), int(np.searchsorted(position, around[-1] + reach, "right")))
-
-
-def spread_out(count: int, most: int, seed: int = 0) -> Ints:
-    """One index from each of `most` equal stretches; a fixed stride could lock onto a period."""
-    if count <= most:
-        return np.arange(count)
-    edges = np.arange(most + 1) * count // most
-    return np.random.default_rng(seed).integers(edges[:-1], edges[1:])

@@ -7,8 +7,7 @@ import numpy as np
 import scipy
 
 from attractory.core.arrays import Bools, Floats
-from attractory.core.diffusion.bandwidth import MOST_KURTOSIS, kurtosis
-from attractory.core.diffusion.exact import RESIDUAL
+from attractory.core.diffusion.bandwidth import MOST_KURTOSIS, MOST_STAYING, kurtosis
 from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.shape import RESOLVED
 from attractory.core.diffusion.spectrum import Spectrum
@@ -19,8 +18,6 @@ from attractory.core.wording import listed
 # The kernel is about 1e-7 across a squared distance of this many ε.
 BROKEN = 16.0
 BARELY_JOINED = 1e-4
-# Landmarks raise the later eigenvalues by about the chance that the walk stays where it is.
-MOST_STAYING = 0.05
 
 
 @dataclass(frozen=True)
@@ -78,12 +75,6 @@ def of_spectrum(
             "unresolved_coordinates",
             f"The last {lost:,} eigenvalue(s) are lost in rounding, so their coordinates are "
             "noise; use a smaller ε or count.",
-        )
-    if spectrum.residual > RESIDUAL:
-        yield Caveat(
-            "not_converged",
-            f"The solver stopped at a residual of {spectrum.residual:.1e}, so the eigenvalues may "
-            "be that far off; a larger ε converges sooner.",
         )
     if ratios is None:
         yield Caveat(

@@ -5,7 +5,7 @@ import numpy as np
 from attractory.core.arrays import Bools, Floats
 from attractory.core.diffusion.cloud import Cloud
 from attractory.core.diffusion.spectrum import Spectrum
-from attractory.core.diffusion.tiles import LEAST_EXPONENT, Line, Tiles
+from attractory.core.diffusion.tiles import Line, Tiles, exponential
 from attractory.core.threads import blocks, in_parallel
 
 FAR = 10.0
@@ -46,5 +46,5 @@ def _rescaled_sums(points: Cloud, partners: Floats, operand: Floats) -> Floats:
     for block in blocks(len(points), max(2**20 // len(partners), 1)):
         exponents = points[block].lifted() @ partners.T
         exponents -= exponents.max(axis=1, keepdims=True)
-        totals[block] = np.exp(np.maximum(exponents, LEAST_EXPONENT)) @ operand
+        totals[block] = exponential(exponents, exponents) @ operand
     return totals

@@ -16,8 +16,9 @@ POWER_OF_TWO = tuple(
     .convert(kind=np.polynomial.Polynomial)
     .coef[::-1]
 )
+FINE_POWER_OF_TWO = tuple(math.log(2) ** n / math.factorial(n) for n in range(13, -1, -1))
 # Smaller weights count for nothing, and their products would be subnormal, which is slow.
-LEAST_POWER = np.float32(-60)
+LEAST_POWER, FINE_LEAST_POWER = np.float32(-60), -90.0
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -40,6 +41,18 @@ def exponentiate(exponents: Floats, weights: Floats, largest: Ints) -> None:
             out[j] = np.int32(bits).view(np.float32)
             best = max(best, bits)
         largest[i] = best
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def exponentiate_finely(exponents: Floats, weights: Floats) -> None:
+    """The same for flat float64 arrays, where NumPy needs AVX-512 to be as fast."""
+    for j in range(len(weights)):
+        power = exponents[j] * (1 / math.log(2))
+        power = power if power > FINE_LEAST_POWER else FINE_LEAST_POWER
+        whole, value = np.rint(power), 0.0
+        for n in range(len(FINE_POWER_OF_TWO)):
+            value = value * (power - whole) + FINE_POWER_OF_TWO[n]
+        weights[j] = value * np.int64((np.int64(np.int32(whole)) + 1023) << 52).view(np.float64)
 
 
 @njit(cache=True, nogil=True, fastmath=VECTORISED)
@@ -122,14 +135,19 @@ def fingerprints(rows: Floats, numbers: Ints, salts: Ints) -> Ints:
 
 
 @njit(cache=True, nogil=True)
-def tally(squared: Floats) -> Floats:
-    """The count and the sum of the entries above the diagonal, in 32 bins an octave."""
-    bins = np.zeros((2**16, 2))
-    for i in range(len(squared)):
-        for value in squared[i, i + 1 :]:
-            exponent_and_five_bits = np.float64(value).view(np.uint64) >> np.uint64(47)
-            bins[exponent_and_five_bits, 0] += 1.0
-            bins[exponent_and_five_bits, 1] += value
+def tally(squared: Floats, first: int, end: int, bound: float) -> Floats:
+    """The count and the sum of these rows' entries above the diagonal, in 32 bins an octave.
+
+    The bins fall from `bound`, and the last takes all that lies 64 octaves under it.
+    """
+    # Neighbours often share a bin, and with four tallies need not wait for each other.
+    bins = np.zeros((4, 2048, 2))
+    top = np.float64(bound).view(np.int64) >> 47
+    for i in range(first, end):
+        for j, value in enumerate(squared[i, i + 1 :]):
+            place = min(np.uint64(top - (np.float64(value).view(np.int64) >> 47)), np.uint64(2047))
+            bins[j & 3, place, 0] += 1.0
+            bins[j & 3, place, 1] += value
     return bins
 
 

@@ -14,6 +14,7 @@ type Operator = Callable[[Floats], Floats]
 
 MOST_BLOCKS = 6
 KEPT_BLOCKS = 3
+ONE_ROUND_SERVES = 1e-4
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,10 @@ class Ritz:
         return np.asarray(np.sqrt(np.einsum("ij,ij->j", self.residuals, self.residuals)))
 
 
-def refinements(operator: Operator, start: Floats, known: Floats) -> Iterator[Ritz]:
-    """Better pairs after each product, as many as `start` has columns; the caller stops.
+def refinements(
+    operator: Operator, start: Floats, known: Floats, products: int = 1
+) -> Iterator[Ritz]:
+    """Better pairs after each 1 to 3 `products`, as many as `start` has columns; the caller stops.
 
     The vectors stay orthogonal to the `known` unit eigenvector.
     """
@@ -39,13 +42,19 @@ def refinements(operator: Operator, start: Floats, known: Floats) -> Iterator[Ri
     images = np.empty_like(basis)
     projected = np.zeros((basis.shape[1], basis.shape[1]))
     basis[:, 0], end, fresh = known, 1, start
-    while (fresh := orthonormal(fresh, basis[:, :end])).size:
-        added = slice(end, end := end + fresh.shape[1])
-        basis[:, added], images[:, added] = fresh, operator(fresh)
-        images[:, added] -= np.outer(known, known @ images[:, added])
-        projected[added, 1:end] = images[:, added].T @ basis[:, 1:end]
+    while True:
+        before = end
+        for _ in range(products):
+            if not (fresh := orthonormal(fresh, basis[:, :end])).size:
+                break
+            added = slice(end, end := end + fresh.shape[1])
+            basis[:, added], fresh = fresh, operator(fresh)
+            images[:, added] = fresh - np.outer(known, known @ fresh)
+            projected[added, 1:end] = images[:, added].T @ basis[:, 1:end]
+        if end == before:
+            return
         values, mixtures = np.linalg.eigh(projected[1:end, 1:end])
-        full = end + width > basis.shape[1]
+        full = end + products * width > basis.shape[1]
         kept = KEPT_BLOCKS * width if full else width
         values, mixtures = values[::-1][:kept], mixtures[:, ::-1][:, :kept].copy()
         vectors, mapped = basis[:, 1:end] @ mixtures, images[:, 1:end] @ mixtures
@@ -66,4 +75,6 @@ def orthonormal(block: Floats, against: Floats) -> Floats:
         block = block - against @ (against.T @ block)
         sizes, turns = np.linalg.eigh(block.T @ block)
         block = block @ (turns[:, sizes > least] / np.sqrt(sizes[sizes > least]))
+        if (sizes > ONE_ROUND_SERVES).all():
+            break
     return np.asarray(block)

@@ -10,6 +10,7 @@ from attractory.core.diffusion.cloud import Cloud, partners
 from attractory.core.threads import blocks, in_parallel
 
 PANEL = 128
+BELOW = np.tri(PANEL, dtype=bool)
 WIDE = 256
 # Float32 products err by about 1e-6 of |x|², which shorter squared distances would feel.
 FLOAT32_RESOLVES = 1e-3
@@ -22,6 +23,7 @@ class Landmarks:
     """Points sorted by `position` along a direction.
 
     `squared` holds |z_i − z_j|² above the diagonal, and in whole square blocks of `PANEL` on it.
+    The rest is never written.
     """
 
     cloud: Cloud
@@ -54,7 +56,8 @@ class Landmarks:
 
     def rows_of(self, chosen: Ints) -> Floats:
         """The squared distances from these landmarks to all."""
-        return np.maximum(self.squared[chosen], self.squared[:, chosen].T)
+        above = chosen[:, None] < np.arange(len(self))
+        return np.where(above, self.squared[chosen], self.squared[:, chosen].T)
 
 
 def _wide_distances(cloud: Cloud) -> Floats | None:
@@ -79,7 +82,7 @@ def _wide_distances(cloud: Cloud) -> Floats | None:
 
 
 def _distances(lifted: Floats) -> Floats:
-    squared = np.zeros((len(lifted), len(lifted)), lifted.dtype)
+    squared = np.empty((len(lifted), len(lifted)), lifted.dtype)
 
     def fill(block: slice) -> None:
         panel = squared[block, block.start :]
@@ -93,6 +96,5 @@ def _distances(lifted: Floats) -> Floats:
 
 def mirror(square: Floats, diagonal: float = 0.0) -> None:
     """Copy the upper triangle onto the lower, which rounding may have left a little different."""
-    upper = np.triu(square, 1)
-    np.add(upper, upper.T, out=square)
+    np.copyto(square, square.T, where=BELOW[: len(square), : len(square)])
     np.fill_diagonal(square, diagonal)

@@ -11,10 +11,10 @@ from attractory.core import progress
 from attractory.core.arrays import Floats, Ints
 from attractory.core.blas import one_blas_thread
 from attractory.core.diffusion import doubts, shape
-from attractory.core.diffusion.bandwidth import connected_epsilon, kernel_sum
-from attractory.core.diffusion.cloud import spread_out
-from attractory.core.diffusion.exact import SPARE_COORDINATES, solve_exactly
+from attractory.core.diffusion.bandwidth import connected_epsilon
+from attractory.core.diffusion.exact import RESIDUAL, SPARE_COORDINATES, solve_exactly
 from attractory.core.diffusion.extension import extend
+from attractory.core.diffusion.kernel_sum import kernel_sum
 from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.result import DiffusionMap, Frame
 from attractory.core.diffusion.sensors import sensor_faults
@@ -29,7 +29,13 @@ from attractory.core.diffusion.settings import (
 )
 from attractory.core.diffusion.spectrum import solve
 from attractory.core.diffusion.states import States, states_like, states_of
+from attractory.core.errors import InputError
+from attractory.core.indexing import spread_out
 from attractory.core.timeline import Timeline, as_series
+
+
+def numbered_column(column: int) -> str:
+    return f"column_{column + 1}"
 
 
 @one_blas_thread()
@@ -48,7 +54,7 @@ def diffusion_map(
     standardize: bool = False,
     basis: DiffusionMap | None = None,
     seed: int = 0,
-    column_name: Callable[[int], str] = lambda column: f"column_{column + 1}",
+    column_name: Callable[[int], str] = numbered_column,
 ) -> DiffusionMap:
     """The coordinates ξ_k = Λ_k Ξ_k, rows × count, of the values z, rows × columns.
 
@@ -76,21 +82,29 @@ def diffusion_map(
     chosen = Landmarks.of(states.cloud[spread_out(len(states.cloud), landmarks, seed)])
     distinct = chosen.distinct()
     count = count_for(count, len(distinct), len(states.cloud))
+    sampled = len(chosen) < len(states.cloud)
     curve = kernel_sum(chosen)
     if epsilon is None:
         progress.report(0.03, "Choosing ε")
-        connected = epsilon_rule == "connected"
-        epsilon = connected_epsilon(chosen, distinct, alpha) if connected else curve.steepest
+        epsilon = curve.steepest
+        if epsilon_rule == "connected":
+            epsilon = connected_epsilon(chosen, distinct, alpha, sampled)
         epsilon = max(epsilon, curve.largest_squared / EPSILON_RANGE)
     check_epsilon(epsilon, curve.largest_squared)
 
     progress.report(0.1, "Solving on the landmarks")
-    if exact and len(chosen) < len(states.cloud):
+    if exact and sampled:
         coarse = solve(chosen, epsilon, alpha, min(count + SPARE_COORDINATES, len(distinct) - 1))
         with progress.portion(0.1, 1.0):
             spectrum = solve_exactly(states.cloud, coarse, alpha, count)
     else:
         spectrum = solve(chosen, epsilon, alpha, count)
+    if spectrum.residual > RESIDUAL:
+        raise InputError(
+            "not_converged",
+            f"At ε = {epsilon:.3g} the solver stopped at a residual of {spectrum.residual:.1e}, "
+            "too far off to report; a larger ε or a smaller count converges sooner.",
+        )
 
     with progress.portion(0.2 if len(spectrum.cloud) < len(states.cloud) else 1.0, 1.0):
         placed = _placed(states, Frame(states, spectrum), solved=spectrum.cloud.numbers)
@@ -108,7 +122,7 @@ def diffusion_map(
         dimension=curve.dimension,
         disc_ratios=ratios,
         resembles=shape.likeness(ratios),
-        harmonics=shape.harmonics(spectrum.vectors[by_time]),
+        harmonics=shape.harmonics(spectrum.vectors, spectrum.weights),
         residual=spectrum.residual,
         pieces=pieces.sizes,
         landmark_row=spectrum.cloud.numbers[by_time],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from attractory.core.arrays import Floats, Ints
-from attractory.core.diffusion.cloud import spread_out
+from attractory.core.indexing import spread_out
 from attractory.core.results import Caveat
 from attractory.core.threads import blocks
 from attractory.core.wording import listed

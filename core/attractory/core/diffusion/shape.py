@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from attractory.core.arrays import Floats
-from attractory.core.diffusion.cloud import spread_out
+from attractory.core.indexing import spread_out
 
 type Shape = Literal["disc", "circle", "neither"]
 
@@ -48,15 +48,17 @@ def likeness(ratios: Floats | None) -> Shape:
     return "neither"
 
 
-def harmonics(vectors: Floats) -> tuple[int, ...]:
+def harmonics(vectors: Floats, weights: Floats) -> tuple[int, ...]:
     """The k of each Ξ_k that is only a function of earlier ones, given the columns from k = 2.
 
     Such a column is predicted, to a tenth of its variance, by local linear regression on the
-    earlier columns that are not harmonics themselves.
+    earlier columns that are not harmonics themselves. The probes are drawn by the `weights` q^−α,
+    so that the thin side of a ring counts as much as the crowded one.
     """
-    sample = vectors[spread_out(len(vectors), SAMPLE)]
-    probes = spread_out(len(sample), PROBES)
-    squared = np.zeros((len(probes), len(sample)))
+    some = spread_out(len(vectors), SAMPLE)
+    sample, mass = vectors[some], np.cumsum(weights[some])
+    probes = np.searchsorted(mass, mass[-1] * spread_out(SAMPLE, PROBES) / SAMPLE)
+    squared = np.zeros((len(probes), len(sample)), np.float32)
     squared[np.arange(len(probes)), probes] = np.inf
     unexplained: Floats = np.ones(sample.shape[1])
     independent, found = [], []
@@ -65,10 +67,11 @@ def harmonics(vectors: Floats) -> tuple[int, ...]:
             found.append(column + 2)
             continue
         independent.append(column)
-        squared += np.square(sample[probes, column, None] - sample[:, column])
         neighbours = max(min(len(sample) // 30, MOST_NEIGHBOURS), 2 * len(independent) + 2)
         if neighbours >= len(sample) - 1 or len(independent) > MOST_DIRECTIONS:
             continue
+        along = sample[:, column].astype(np.float32)
+        squared += np.square(along[probes, None] - along)
         near = sample[np.argpartition(squared, neighbours, axis=1)[:, :neighbours]]
         unexplained = _unexplained(sample[probes], near, independent)
     return tuple(found)

@@ -25,6 +25,7 @@ SHIFT = 1 + 1e-7
 MOST_STEPS = 200
 INVERSE_COSTS = 10
 BAND_PER_PRODUCT = 40
+SMALL_KERNEL = 2**20
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,9 @@ def solve(
         return _checked(walk, _dense(walk, count))
     rough = size > ALWAYS_FLOAT64 or tolerance > TOLERANCE
     walk = Walk(landmarks, epsilon, alpha, np.float32 if rough else np.float64)
+    # The trace is ΣΛ, so under 2 the kernel is wide, and the last Λ will need float64.
+    if rough and tolerance <= TOLERANCE and walk.balance @ walk.balance < 2:
+        rough, walk = False, Walk(landmarks, epsilon, alpha, np.float64)
     vectors: Floats = np.random.default_rng(0).standard_normal((size, width))
     if start is not None:
         vectors[:, : start.shape[1]] = start * walk.root_stationary[:, None]
@@ -88,6 +92,11 @@ def _affordable(walk: Walk) -> float:
     return INVERSE_COSTS + walk.entries / walk.size / BAND_PER_PRODUCT
 
 
+def _between_checks(walk: Walk) -> int:
+    """A product with a small kernel costs less than asking whether it was needed."""
+    return 3 if walk.entries < SMALL_KERNEL else 1
+
+
 def _dense(walk: Walk, count: int) -> Floats:
     root = walk.root_stationary
     # Moved to −1, the constant cannot mix with the other eigenvalues of 1 that pieces have.
@@ -97,7 +106,9 @@ def _dense(walk: Walk, count: int) -> Floats:
 
 def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[Ritz, bool]:
     """Products with A, until they converge or promise to cost more than a factorisation."""
-    for step, ritz in enumerate(refinements(walk.times, start, walk.root_stationary)):
+    products = _between_checks(walk)
+    for done, ritz in enumerate(refinements(walk.times, start, walk.root_stationary, products), 1):
+        step = done * products - 1
         values = np.clip(ritz.values, 1e-300, 1)
         wanted = tolerance * np.minimum(values[:count], 1 - values[count - 1])
         excess = np.max(ritz.errors[:count] / (wanted + ROUNDING[walk.precision]))
@@ -112,7 +123,7 @@ def _iterated(walk: Walk, start: Floats, count: int, tolerance: float) -> tuple[
 
 def _inverted(walk: Walk, start: Floats, count: int, tolerance: float) -> Floats:
     """Eigenvalues that crowd under 1 lie far apart in (1 − A)⁻¹."""
-    steps = refinements(walk.inverse(SHIFT), start, walk.root_stationary)
+    steps = refinements(walk.inverse(SHIFT), start, walk.root_stationary, _between_checks(walk))
     for ritz in islice(steps, MOST_STEPS):
         if (ritz.errors <= tolerance * ritz.values)[:count].all():
             break

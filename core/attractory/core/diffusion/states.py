@@ -6,9 +6,10 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats
 from attractory.core.delays import default_delay_lag, delayed, delayed_in_time
-from attractory.core.diffusion.cloud import Cloud, spread_out
+from attractory.core.diffusion.cloud import Cloud
 from attractory.core.diffusion.wild import wild_rows
 from attractory.core.errors import InputError
+from attractory.core.indexing import spread_out
 from attractory.core.moments import moments_of
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat

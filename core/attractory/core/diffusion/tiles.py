@@ -17,20 +17,19 @@ TASK_CELLS = 2**17
 SIMD_LANES = 8
 # A float32 product errs by about 2e-7 |x|², and that error goes into the exponent.
 FLOAT32_RADIUS = 100.0
-LEAST_EXPONENT = -60.0
 
 
 def exponential(exponents: Floats, out: Floats, largest: Floats | None = None) -> Floats:
     """exp(exponents) in the precision of `out`, raising `largest` to each row's largest."""
-    from attractory.core.diffusion.kernels import exponentiate
+    from attractory.core.diffusion.kernels import exponentiate, exponentiate_finely
 
-    if largest is None:
-        largest = np.zeros(len(out), out.dtype)
     if out.dtype == np.float32:
-        exponentiate(exponents, out, largest.view(np.int32))
+        unwanted = np.zeros(len(out), np.float32)
+        exponentiate(exponents, out, (unwanted if largest is None else largest).view(np.int32))
     else:
-        np.exp(np.maximum(exponents, LEAST_EXPONENT, out=out), out=out)
-        np.maximum(largest, out.max(axis=1), out=largest)
+        exponentiate_finely(exponents.ravel(), out.reshape(-1, copy=False))
+        if largest is not None:
+            np.maximum(largest, out.max(axis=1), out=largest)
     return out
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints
-from attractory.core.diffusion.cloud import Cloud, partners, spread_out
+from attractory.core.diffusion.cloud import Cloud, partners
 from attractory.core.errors import InputError
+from attractory.core.indexing import spread_out
 
 NEIGHBOUR = 4
 WILD_RATIO = 1_000.0

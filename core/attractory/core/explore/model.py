@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from attractory.core.arrays import Floats
-from attractory.core.diffusion.map import diffusion_map
+from attractory.core.blas import one_blas_thread
+from attractory.core.diffusion.coordinates import FIRST_COORDINATE, numbered
+from attractory.core.diffusion.map import diffusion_map, numbered_column
 from attractory.core.diffusion.result import DiffusionMap
 from attractory.core.diffusion.settings import LANDMARKS
 from attractory.core.errors import InputError
@@ -15,7 +16,7 @@ from attractory.core.explore import findings
 from attractory.core.explore.attempts import Attempts
 from attractory.core.explore.periods import compare_periods
 from attractory.core.explore.result import Exploration, RingCheck
-from attractory.core.explore.view import FIRST_COORDINATE, FIRST_PLANE, chosen_view
+from attractory.core.explore.view import FIRST_PLANE, chosen_view
 from attractory.core.langevin.crosscheck import Evidence
 from attractory.core.langevin.model import LEAST_ROWS, langevin
 from attractory.core.results import Caveat
@@ -28,6 +29,7 @@ from attractory.core.transition.settings import MOST_AXES
 from attractory.core.transition.unmixing import further_than, unmixed
 
 
+@one_blas_thread()
 def explore(
     values: ArrayLike,
     timeline: Timeline | None = None,
@@ -43,7 +45,7 @@ def explore(
     azimuths: ArrayLike | None = None,
     sensors: ArrayLike | None = None,
     seed: int = 0,
-    column_name: Callable[[int], str] = lambda column: f"column_{column + 1}",
+    column_name: Callable[[int], str] = numbered_column,
 ) -> Exploration:
     """Embed the values (rows × columns), and run every analysis of one record on them.
 
@@ -56,23 +58,23 @@ def explore(
         diffusion_map,
         rows,
         complete,
+        epsilon=epsilon,
         landmarks=landmarks,
         standardize=standardize,
         seed=seed,
         column_name=column_name,
     )
 
-    view = chosen_view(rows, complete, embed, epsilon, delays, delay_lag, standardize)
+    view = chosen_view(rows, complete, embed, delays, delay_lag, standardize)
     embedding, attempts = view.embedding, view.attempts
     if not (embedding or view.dmd):
         raise next(iter(attempts.refusals.values()))
 
     plane = tuple(coordinates or view.plane) if embedding else ()
-    points = _coordinates(embedding, plane) if embedding else None
-    chain = None
-    covered: tuple[int, ...] = ()
-    if embedding:
-        chain, covered = _chain(embedding, plane, box_coordinates, attempts)
+    points = numbered(embedding.embedding, plane) if embedding else None
+    chain, covered = (
+        _chain(embedding, plane, box_coordinates, attempts) if embedding else (None, ())
+    )
     states = chain.state if chain else None
     ring = None
     if embedding and chain and points is not None:
@@ -139,16 +141,6 @@ def check_coordinates(plane: Sequence[int] | None, boxes: Sequence[int] | None) 
             raise InputError("bad_parameter", f"{name} must be 1 to {most} different numbers.")
 
 
-def _coordinates(embedding: DiffusionMap, numbers: Sequence[int]) -> Floats:
-    last = FIRST_COORDINATE + embedding.embedding.shape[1] - 1
-    if not FIRST_COORDINATE <= min(numbers) <= max(numbers) <= last:
-        raise InputError(
-            "unknown_coordinate",
-            f"coordinates must be from {FIRST_COORDINATE} to {last}, not {list(numbers)}.",
-        )
-    return embedding.embedding.take(np.subtract(numbers, FIRST_COORDINATE), axis=1)
-
-
 def _chain(
     embedding: DiffusionMap, plane: tuple[int, ...], given: Sequence[int] | None, attempts: Attempts
 ) -> tuple[TransitionMatrix | None, tuple[int, ...]]:
@@ -159,7 +151,7 @@ def _chain(
 
     def on(numbers: tuple[int, ...], attempts: Attempts) -> TransitionMatrix | None:
         names = [f"ξ{number}" for number in numbers]
-        points = _coordinates(embedding, numbers)
+        points = numbered(embedding.embedding, numbers)
         further = further_than(numbers, embedding.embedding)
         counting = partial(
             transition_matrix, points, embedding.timeline, names=names, further=further

@@ -9,6 +9,7 @@ import numpy as np
 
 from attractory.core import progress
 from attractory.core.arrays import Floats
+from attractory.core.diffusion.coordinates import FIRST_COORDINATE, numbers_of
 from attractory.core.diffusion.result import DiffusionMap
 from attractory.core.dmd.model import dmd
 from attractory.core.dmd.result import Dmd
@@ -21,10 +22,7 @@ from attractory.core.timeline import Timeline
 from attractory.core.transition.states import two_states
 from attractory.core.transition.unmixing import further_than, unmixed
 
-FIRST_COORDINATE = 2
 FIRST_PLANE = (2, 3)
-WIDE_GAP = 0.06
-MOST_GROWTH = 100.0
 DELAYS = 3
 DELAYS_IN_A_PERIOD = 8
 WORTH_DELAYS = 0.05
@@ -60,43 +58,30 @@ class View:
         """The rows' period, if they have one and no plane of the embedding has an angle for it."""
         return _raw_period(self.peaks, self.dmd) if self.fidelity < HOLDS else None
 
-    @property
-    def wider_epsilon(self) -> float | None:
-        """An ε to try if the rows lie along an arc, which may be a ring cut where it is thin."""
-        if not (embedding := self.embedding) or self.fidelity or self.plane == FIRST_PLANE:
-            return None
-        growth = min(WIDE_GAP / max(1 - embedding.eigenvalues[1], 1e-12), MOST_GROWTH)
-        worth_it = growth > 2 and self.observed.shape[1] > 1 and len(embedding.pieces) == 1
-        return float(growth * embedding.epsilon) if worth_it else None
-
 
 def chosen_view(
     rows: Floats,
     timeline: Timeline,
     embed: Callable[..., DiffusionMap],
-    epsilon: float | None,
     delays: int | None,
     delay_lag: int | None,
     standardize: bool,
 ) -> View:
-    """The plain embedding, or a second one where that shows what the first has missed.
+    """The plain embedding, or one with delays if that shows a rotation which the first has missed.
 
     Delays smooth the angle and blur states, so they come in only where a rotation needs them.
     """
 
-    def view_with(portion: tuple[float, float], **changes: float) -> View:
-        settings = {"epsilon": epsilon, "delays": delays or 0, "delay_lag": delay_lag} | changes
+    def view_with(portion: tuple[float, float], delays: int, lag: int | None) -> View:
+        embedding = partial(embed, delays=delays, delay_lag=lag)
         with progress.portion(*portion):
-            return _view_of(rows, timeline, partial(embed, **settings), standardize)
+            return _view_of(rows, timeline, embedding, standardize)
 
-    first = view_with((0.0, 0.7))
+    first = view_with((0.0, 0.7), delays or 0, delay_lag)
     if delays is None and (period := first.hidden_period):
         lag = delay_lag or max(round(period / timeline.dt / DELAYS_IN_A_PERIOD), 1)
-        second = view_with((0.7, 0.85), delays=DELAYS, delay_lag=lag)
+        second = view_with((0.7, 0.85), DELAYS, lag)
         return second if second.fidelity > first.fidelity + WORTH_DELAYS else first
-    if epsilon is None and (wider := first.wider_epsilon):
-        second = view_with((0.7, 0.85), epsilon=wider)
-        return second if second.plane == FIRST_PLANE else first
     return first
 
 
@@ -123,7 +108,7 @@ def _view_of(
             embedding.embedding, embedding.timeline, observed=observed, functions=KOOPMAN_FUNCTIONS
         ),
     )
-    numbers = range(FIRST_COORDINATE, FIRST_COORDINATE + embedding.embedding.shape[1])
+    numbers = numbers_of(embedding.embedding)
     # With its own harmonic a coordinate draws an open arc, whose angle means nothing.
     plane = tuple(k for k in numbers[:LEADING] if k not in embedding.harmonics)[:2]
     fidelity = 0.0
