@@ -56,7 +56,7 @@ def test_a_frozen_logger(landmarks):
     assert found.epsilon > 0
     assert found.repeated_rows == 50
     assert (found.embedding[70:121] == found.embedding[70]).all()
-    assert codes(found) - {"sparse_landmarks"} == {"repeated_rows"}
+    assert codes(found) == {"repeated_rows"}
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -213,6 +213,13 @@ def test_delays_on_uneven_steps_reach_back_by_equal_times():
     kept = time[found.timeline.present]
     stacked = np.cos(0.1 * np.column_stack([kept, kept - 12 * timeline.dt]))
     assert found.eigenvalues == pytest.approx(reference(stacked, 0.1).values[:13], abs=1e-3)
+
+
+def test_white_noise_on_a_slow_signal_does_not_shorten_the_automatic_lag():
+    rows = np.sin(2 * np.pi * np.arange(5_000) / 250)
+    rows += np.random.default_rng(0).normal(0, 0.5, 5_000)
+    found = diffusion_map(rows, delays=3, count=2, landmarks=200)
+    assert found.delay_lag == pytest.approx(250 * np.arccos(0.7) / (2 * np.pi), rel=0.15)
 
 
 def test_an_automatic_lag_leaves_most_of_a_slow_record():

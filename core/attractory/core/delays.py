@@ -3,16 +3,28 @@
 import numpy as np
 
 from attractory.core.arrays import Bools, Floats
-from attractory.core.correlation import centred, first_lag_below
+from attractory.core.correlation import autocovariance, centred, first_lag_below
 from attractory.core.errors import InputError
 from attractory.core.timeline import Timeline
 
 DECORRELATED = 0.7
+LEAST_SIGNAL = 0.1
 
 
 def default_delay_lag(rows: Floats, timeline: Timeline) -> int:
-    """The first lag at which the pooled autocorrelation is under 0.7."""
-    return first_lag_below(centred(rows, timeline), timeline, DECORRELATED) or 1
+    """The first lag at which the pooled autocorrelation is under 0.7 of where it starts.
+
+    White noise adds to lag 0 alone, so the start is found by going back from lags 1 and 2.
+    """
+    deviations = centred(rows, timeline)
+    variance, first, second = (autocovariance(deviations, timeline, lag) for lag in range(3))
+    start = 2 * first - second
+    signal = (
+        start / variance
+        if LEAST_SIGNAL * variance < min(first, start) and start < variance
+        else 1.0
+    )
+    return first_lag_below(deviations, timeline, DECORRELATED * signal) or 1
 
 
 def delayed(rows: Floats, timeline: Timeline, delays: int, lag: int) -> tuple[Floats, Timeline]:
