@@ -82,7 +82,7 @@ class _Search:
         for walk in self._walks(epsilon):
             # The bound rules most ε out without a solve.
             if walk.gap_at_most(guess[:, 0]) >= LEAST_GAP:
-                found = self._solved(walk.epsilon, guess)
+                found = _solved(walk, guess)
                 guess = found.vectors
                 if 1 - found.values[0] >= LEAST_GAP and kurtosis(guess).max() < MOST_KURTOSIS:
                     return found
@@ -93,7 +93,7 @@ class _Search:
         if found.staying > MOST_STAYING:
             for walk in self._walks(found.epsilon * GROWTH):
                 if walk.staying <= MOST_STAYING:
-                    wider = self._solved(walk.epsilon, found.vectors)
+                    wider = _solved(walk, found.vectors)
                     # Among equally slow directions, Ξ_2 may turn into any other.
                     gap = walk.gap_at_most(found.vectors[:, 0])
                     slow = gap < STILL_SLOW * (1 - wider.values[0])
@@ -103,7 +103,8 @@ class _Search:
     def closed(self, found: Spectrum) -> Spectrum:
         """Widened if Ξ_2 and Ξ_3 draw an arc that is a ring, cut where its rows are few."""
         for growth in CLOSING_GROWTHS if harmonics(found.vectors, found.weights) else ():
-            wider = self._solved(min(found.epsilon * growth, self.ceiling), found.vectors)
+            epsilon = min(found.epsilon * growth, self.ceiling)
+            wider = _solved(Walk(self.landmarks, epsilon, self.alpha), found.vectors)
             if not _keeps_order(found, wider):
                 break
             if not harmonics(wider.vectors, wider.weights):
@@ -112,14 +113,12 @@ class _Search:
 
     def _walks(self, epsilon: float) -> Iterator[Walk]:
         while epsilon < self.ceiling:
-            yield Walk(self.landmarks, epsilon, self.alpha, np.float32)
+            yield Walk(self.landmarks, epsilon, self.alpha)
             epsilon *= GROWTH
 
-    def _solved(self, epsilon: float, guess: Floats) -> Spectrum:
-        count = min(2, len(self.landmarks) - 1)
-        return solve(
-            self.landmarks, epsilon, self.alpha, count, tolerance=SEARCH_TOLERANCE, start=guess
-        )
+
+def _solved(walk: Walk, guess: Floats) -> Spectrum:
+    return solve(walk, min(2, walk.size - 1), tolerance=SEARCH_TOLERANCE, start=guess)
 
 
 def _keeps_order(found: Spectrum, wider: Spectrum) -> bool:

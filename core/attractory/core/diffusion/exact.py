@@ -7,10 +7,10 @@ import numpy as np
 from attractory.core import progress
 from attractory.core.arrays import Floats, with_fixed_signs
 from attractory.core.diffusion.cloud import Cloud
-from attractory.core.diffusion.krylov import Operator, Ritz, orthonormal, refinements
 from attractory.core.diffusion.nystrom import LowRankKernel
 from attractory.core.diffusion.spectrum import LEAST_EIGENVALUE, Spectrum
 from attractory.core.diffusion.tiles import Line, Tiles
+from attractory.core.krylov import Operator, Ritz, orthonormal, refinements
 from attractory.core.threads import blocks, in_parallel, thread_count
 
 RESIDUAL = 1e-4

@@ -16,6 +16,7 @@ from attractory.core.diffusion.exact import RESIDUAL, SPARE_COORDINATES, solve_e
 from attractory.core.diffusion.extension import extend
 from attractory.core.diffusion.kernel_sum import kernel_sum
 from attractory.core.diffusion.landmarks import Landmarks
+from attractory.core.diffusion.markov import Walk
 from attractory.core.diffusion.result import DiffusionMap, Frame
 from attractory.core.diffusion.sensors import sensor_faults
 from attractory.core.diffusion.settings import (
@@ -93,12 +94,12 @@ def diffusion_map(
     check_epsilon(epsilon, curve.largest_squared)
 
     progress.report(0.1, "Solving on the landmarks")
-    if exact and sampled:
-        coarse = solve(chosen, epsilon, alpha, min(count + SPARE_COORDINATES, len(distinct) - 1))
+    refined = exact and sampled
+    wanted = min(count + SPARE_COORDINATES, len(distinct) - 1) if refined else count
+    spectrum = solve(Walk(chosen, epsilon, alpha), wanted)
+    if refined:
         with progress.portion(0.1, 1.0):
-            spectrum = solve_exactly(states.cloud, coarse, alpha, count)
-    else:
-        spectrum = solve(chosen, epsilon, alpha, count)
+            spectrum = solve_exactly(states.cloud, spectrum, alpha, count)
     if spectrum.residual > RESIDUAL:
         raise InputError(
             "not_converged",

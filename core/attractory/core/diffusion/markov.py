@@ -8,9 +8,9 @@ import scipy
 
 from attractory.core.arrays import Floats
 from attractory.core.diffusion.cloud import window
-from attractory.core.diffusion.krylov import Operator
 from attractory.core.diffusion.landmarks import PANEL, Landmarks, mirror
 from attractory.core.diffusion.tiles import Precision, exponential
+from attractory.core.krylov import Operator
 from attractory.core.threads import blocks, in_parallel
 
 WORTH_THREADS = 2**21
@@ -23,9 +23,9 @@ class Walk:
     """
 
     def __init__(
-        self, landmarks: Landmarks, epsilon: float, alpha: float, precision: Precision
+        self, landmarks: Landmarks, epsilon: float, alpha: float, precision: Precision = np.float32
     ) -> None:
-        self.cloud, self.epsilon, self.alpha = landmarks.cloud, epsilon, alpha
+        self.landmarks, self.epsilon, self.alpha = landmarks, epsilon, alpha
         self.size, self.precision = len(landmarks), precision
         position = landmarks.position
         self.spans = [
@@ -41,6 +41,9 @@ class Walk:
 
         self.panels = self._each(panel, self.spans)
         self._normalise()
+
+    def in_float64(self) -> Walk:
+        return Walk(self.landmarks, self.epsilon, self.alpha, np.float64)
 
     def promote(self) -> None:
         """Work in float64 from here on. Float32 entries then cost 1 − Λ only 1e-7 of itself."""

@@ -13,9 +13,9 @@ import scipy
 
 from attractory.core import progress
 from attractory.core.arrays import Floats
-from attractory.core.diffusion.krylov import refinements
 from attractory.core.diffusion.spectrum import Spectrum
 from attractory.core.diffusion.tiles import Line, Tiles, exponential
+from attractory.core.krylov import refinements
 from attractory.core.threads import in_parallel
 
 # Keeps W⁻¹ from magnifying the rounding in C.

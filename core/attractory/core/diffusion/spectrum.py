@@ -8,10 +8,9 @@ import scipy
 
 from attractory.core.arrays import Floats, with_fixed_signs
 from attractory.core.diffusion.cloud import Cloud
-from attractory.core.diffusion.krylov import Ritz, refinements
-from attractory.core.diffusion.landmarks import Landmarks
 from attractory.core.diffusion.markov import Walk
 from attractory.core.diffusion.tiles import Precision
+from attractory.core.krylov import Ritz, refinements
 
 TOLERANCE = 1e-5
 ROUNDING = {np.float32: 5e-7, np.float64: 1e-14}
@@ -50,32 +49,24 @@ class Spectrum:
 
 
 def solve(
-    landmarks: Landmarks,
-    epsilon: float,
-    alpha: float,
-    count: int,
-    *,
-    tolerance: float = TOLERANCE,
-    start: Floats | None = None,
+    walk: Walk, count: int, *, tolerance: float = TOLERANCE, start: Floats | None = None
 ) -> Spectrum:
     """P Ξ = Λ Ξ, with Σ π Ξ² = 1. `start` holds guesses at the first few Ξ."""
-    size, width = len(landmarks), count + max(SPARE_VECTORS, count // 3)
+    size, width = walk.size, count + max(SPARE_VECTORS, count // 3)
     if size <= max(ALWAYS_DENSE, 10 * width):
-        walk = Walk(landmarks, epsilon, alpha, np.float64)
+        walk = walk.in_float64()
         return _checked(walk, _dense(walk, count))
-    rough = size > ALWAYS_FLOAT64 or tolerance > TOLERANCE
-    walk = Walk(landmarks, epsilon, alpha, np.float32 if rough else np.float64)
-    # The trace is ΣΛ, so under 2 the kernel is wide, and the last Λ will need float64.
-    if rough and tolerance <= TOLERANCE and walk.balance @ walk.balance < 2:
-        rough, walk = False, Walk(landmarks, epsilon, alpha, np.float64)
+    # Where the trace, Σ Λ, is under 2, the last Λ are likely to be too small for float32.
+    rough = tolerance > TOLERANCE or (size > ALWAYS_FLOAT64 and walk.balance @ walk.balance > 2)
+    walk = walk if rough else walk.in_float64()
     vectors: Floats = np.random.default_rng(0).standard_normal((size, width))
     if start is not None:
         vectors[:, : start.shape[1]] = start * walk.root_stationary[:, None]
     # Products converge in about 2 / √(1 − Λ_2) steps.
-    if walk.gap_at_most(landmarks.position) * _affordable(walk) ** 2 > 4:
+    if walk.gap_at_most(walk.landmarks.position) * _affordable(walk) ** 2 > 4:
         ritz, done = _iterated(walk, vectors, count, tolerance)
         if rough and ritz.values[count - 1] < FLOAT32_MARGIN:
-            walk = Walk(landmarks, epsilon, alpha, np.float64)
+            walk = walk.in_float64()
             ritz, done = _iterated(walk, ritz.vectors, count, tolerance)
         elif rough and done and ritz.values[0] > 1 - FLOAT32_MARGIN:
             walk.promote()
@@ -139,5 +130,5 @@ def _checked(walk: Walk, vectors: Floats) -> Spectrum:
 def _spectrum(walk: Walk, values: Floats, vectors: Floats, errors: Floats) -> Spectrum:
     right = with_fixed_signs(vectors / walk.root_stationary[:, None])
     values = np.clip(values, LEAST_EIGENVALUE, 1)
-    residual = float(errors.max())
-    return Spectrum(walk.cloud, walk.epsilon, values, right, walk.weights, residual, walk.staying)
+    cloud, residual = walk.landmarks.cloud, float(errors.max())
+    return Spectrum(cloud, walk.epsilon, values, right, walk.weights, residual, walk.staying)

@@ -9,8 +9,8 @@ import numpy as np
 
 from attractory.core import progress
 from attractory.core.arrays import Floats, with_fixed_signs
-from attractory.core.diffusion.krylov import refinements
 from attractory.core.errors import InputError
+from attractory.core.krylov import refinements
 from attractory.core.overlap.eigenpairs import (
     NEGLIGIBLE,
     NEGLIGIBLE_IF_UNEQUAL,
