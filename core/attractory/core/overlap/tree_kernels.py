@@ -77,7 +77,9 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int) -> tuple
     width = queries.shape[1] - 1
     best, gaps, squares = np.empty(LEAF), np.empty(LEAF), np.empty(LEAF)
     stack, total, pairs = np.empty(128, np.int64), 0.0, 0
-    for packet in queries:
+    for number in range(len(queries)):
+        # Iterating over the array itself would hide the rows' layout, and nothing would vectorise.
+        packet = queries[number]
         for q in range(LEAF):
             best[q] = np.inf
         stack[0], depth = 1, 1
@@ -109,17 +111,22 @@ def search(queries: Floats, leaves: Floats, boxes: Floats, window: int) -> tuple
                 stack[depth], stack[depth + 1] = nearer ^ 1, nearer
                 depth += 2
                 continue
-            leaf, pairs = node - len(leaves), pairs + hopeful * LEAF
+            leaf, pairs = leaves[node - len(leaves)], pairs + hopeful * LEAF
             for q in range(LEAF):
                 if gaps[q] >= best[q]:
                     continue
                 row, least = packet[width, q], best[q]
                 for p in range(LEAF):
-                    squares[p] = 0.0 if abs(leaves[leaf, width, p] - row) > window else np.inf
-                for n in range(width):
+                    squares[p] = 0.0 if abs(leaf[width, p] - row) > window else np.inf
+                for n in range(width % 3):
                     x = packet[n, q]
                     for p in range(LEAF):
-                        squares[p] += (leaves[leaf, n, p] - x) ** 2
+                        squares[p] += (leaf[n, p] - x) ** 2
+                for n in range(width % 3, width, 3):
+                    x, y, z = packet[n, q], packet[n + 1, q], packet[n + 2, q]
+                    for p in range(LEAF):
+                        dx, dy, dz = leaf[n, p] - x, leaf[n + 1, p] - y, leaf[n + 2, p] - z
+                        squares[p] += dx * dx + dy * dy + dz * dz
                 for p in range(LEAF):
                     least = np.fmin(least, squares[p])
                 best[q] = least
