@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PANELS = 6
+MOST_VECTOR_TILES = 256
 MOST_STEPS = 1_000
 
 
@@ -159,7 +160,7 @@ def _paint(axes: Axes, saved: Saved, per_box: Floats, **style: Any) -> Any:
     mean = np.bincount(tile, weights * per_box) / np.bincount(tile, weights)
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * saved.arrays["box_width"][:2] / 2
     painted = PolyCollection(list(tiles[:, None] + corners), array=mean, edgecolors="face", **style)
-    painted.set(linewidth=0.2, rasterized=len(tiles) > 2_000)
+    painted.set(linewidth=0.2, rasterized=len(tiles) > MOST_VECTOR_TILES)
     axes.add_collection(painted)
     axes.autoscale_view()
     axes.set(ylabel=names[1], box_aspect=1)
