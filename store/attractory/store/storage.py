@@ -22,6 +22,7 @@ CACHE_GRACE_SECONDS = 600
 # Left free, as the database may share the disk, and even a deletion must write to it.
 RESERVE_BYTES = 10**8
 FLUSH_SECONDS = 0.02
+FLUSHES_AT_ONCE = 16
 
 
 class Storage(ABC):
@@ -77,8 +78,9 @@ class Storage(ABC):
 
 class FolderStorage(Storage):
     def put(self, key: str, folder: Path) -> None:
-        for path in (*folder.iterdir(), folder):
-            flush(path)
+        # At once, so that the file system's journal can commit them together.
+        with ThreadPoolExecutor(FLUSHES_AT_ONCE) as pool:
+            list(pool.map(flush, [*folder.iterdir(), folder]))
         self._move_in(key, folder)
         flush((self.root / key).parent)
 
@@ -172,8 +174,9 @@ def flushing_meanwhile(*folders: Path) -> Iterator[None]:
     def keep_flushing() -> None:
         while not ended.wait(FLUSH_SECONDS):
             for path in [path for folder in folders for path in folder.iterdir()]:
-                with suppress(FileNotFoundError):
-                    flush(path)
+                if not ended.is_set():
+                    with suppress(FileNotFoundError):
+                        flush(path)
 
     with ThreadPoolExecutor(1) as meanwhile:
         flushing = meanwhile.submit(keep_flushing)

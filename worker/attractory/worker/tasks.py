@@ -97,8 +97,9 @@ def _of_points(points: list[dict[str, Any]]) -> Iterator[Caveat]:
         )
     by_code: dict[str, dict[str, str]] = {}
     for point in points:
+        place = x if isinstance(x := point["x"], str) else f"{x:.12g}"
         for warning in point["warnings"]:
-            by_code.setdefault(warning["code"], {}).setdefault(str(point["x"]), warning["message"])
+            by_code.setdefault(warning["code"], {}).setdefault(place, warning["message"])
     for code, messages in by_code.items():
         first, *others = messages
         also = f" (and likewise at {listed(others)})" if others else ""
@@ -106,11 +107,11 @@ def _of_points(points: list[dict[str, Any]]) -> Iterator[Caveat]:
 
 
 def _view(saved: Saved) -> dict[str, Any]:
-    analysis, data_unit = analyses()[saved.analysis], saved.columns.unit if saved.columns else ""
+    analysis = analyses()[saved.analysis]
     return {
         "analysis": saved.analysis,
         "values": saved.values,
-        "value_info": as_json(value_info(analysis.result, saved.time_unit, data_unit)),
+        "value_info": as_json(value_info(analysis.result, saved.time_unit, saved.data_unit)),
         "arrays": as_json(saved.array_info),
         "figures": list(plots_of(saved)),
         "warnings": as_json(saved.warnings),

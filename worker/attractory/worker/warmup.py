@@ -34,9 +34,10 @@ STEPS: dict[str, list[Callable[[], object]]] = {
         partial(_rehearse, "diffusion-map", input="ring"),
         partial(_rehearse, "mao", inputs=["ring", "again"]),
         partial(_rehearse, "explore", input="ring"),
+        partial(_rehearse, "ring-fit", input="ring"),
     ],
     "errands": [
         partial(import_module, name)
-        for name in ("attractory.formats.ingest", "polars", "attractory.report.figures")
+        for name in ("attractory.formats.ingest", "polars", "attractory.report.html")
     ],
 }

@@ -52,6 +52,8 @@ class MadeFile(FileResponse):
     """A file in a scratch folder, which goes once it is sent, or once sending fails."""
 
     cleanup: ExitStack
+    # Each chunk costs a trip to a thread.
+    chunk_size = 2**20
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Each request makes the file anew, so ranges of two replies might not fit together.
