@@ -54,16 +54,16 @@ def refinements(
         if end == before:
             return
         values, mixtures = np.linalg.eigh(projected[1:end, 1:end])
-        full = end + products * width > basis.shape[1]
-        kept = KEPT_BLOCKS * width if full else width
-        values, mixtures = values[::-1][:kept], mixtures[:, ::-1][:, :kept].copy()
-        vectors, mapped = basis[:, 1:end] @ mixtures, images[:, 1:end] @ mixtures
-        fresh = mapped[:, :width] - vectors[:, :width] * values[:width]
-        yield Ritz(values[:width], vectors[:, :width], fresh)
-        if full:
-            end = 1 + kept
-            basis[:, 1:end], images[:, 1:end] = vectors, mapped
-            projected[1:end, 1:end] = np.diag(values)
+        values, mixtures = values[::-1], mixtures[:, ::-1].copy()
+        vectors, mapped = (held[:, 1:end] @ mixtures[:, :width] for held in (basis, images))
+        fresh = mapped - vectors * values[:width]
+        yield Ritz(values[:width], vectors, fresh)
+        if end + products * width > basis.shape[1]:
+            kept = mixtures[:, : KEPT_BLOCKS * width]
+            before, end = end, 1 + kept.shape[1]
+            for held in (basis, images):
+                held[:, 1:end] = held[:, 1:before] @ kept
+            projected[1:end, 1:end] = np.diag(values[: end - 1])
 
 
 def orthonormal(block: Floats, against: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Rows as points in space, read in blocks, so that a long record is never copied whole."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,11 +9,14 @@ from numpy.typing import DTypeLike
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.indexing import spread_out
+from attractory.core.threads import blocks, in_parallel
 
 # Beyond this many ε of squared distance the kernel is under 2e-11, and counts as zero.
 REACH = 25.0
 DIRECTION_SAMPLE = 64
 POWER_STEPS = 4
+TELLING_COLUMNS = 64
+BLOCK_CELLS = 2**21
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,19 @@ class Cloud:
         from attractory.core.diffusion.kernels import gather
 
         out = np.empty((len(self), self.width + 2), dtype)
-        gather(self.rows, self.numbers, self.centre, self.factor, out)
+        self._each(
+            lambda at: gather(self.rows, self.numbers[at], self.centre, self.factor, out[at])
+        )
         return out
 
     def squared_radii(self) -> Floats:
         from attractory.core.diffusion.kernels import distances_from
 
-        return distances_from(self.rows, self.numbers, self.centre, self.factor)
+        return np.concatenate(
+            self._each(
+                lambda at: distances_from(self.rows, self.numbers[at], self.centre, self.factor)
+            )
+        )
 
     def longest_direction(self) -> Floats:
         """A unit vector along which the points spread about the most."""
@@ -68,7 +78,10 @@ class Cloud:
         """
         from attractory.core.diffusion.kernels import project
 
-        position = project(self.rows, self.numbers, self.centre, direction * self.factor)
+        scaled = direction * self.factor
+        position = np.concatenate(
+            self._each(lambda at: project(self.rows, self.numbers[at], self.centre, scaled))
+        )
         order = np.argsort(position)
         return order, position[order]
 
@@ -77,11 +90,16 @@ class Cloud:
         from attractory.core.diffusion.kernels import fingerprints
 
         salts = np.random.default_rng(0).bit_generator.random_raw(self.width) | np.uint64(1)
-        hashes = fingerprints(self.rows, self.numbers, salts)
-        if np.diff(np.sort(hashes)).all():
-            return np.arange(len(self))
+        # A few columns tell most wide rows apart.
+        for step in dict.fromkeys([max(self.width // TELLING_COLUMNS, 1), 1]):
+            hashes = fingerprints(self.rows, self.numbers, salts, step)
+            if np.diff(np.sort(hashes)).all():
+                return np.arange(len(self))
         _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
         return first[inverse]
+
+    def _each[R](self, work: Callable[[slice], R]) -> list[R]:
+        return in_parallel(work, blocks(max(len(self), 1), max(BLOCK_CELLS // self.width, 1)))
 
 
 def partners(lifted: Floats) -> Floats:

@@ -121,12 +121,12 @@ def pair_distances(rows: Floats, first: Ints, second: Ints, factor: Floats) -> F
 
 
 @njit(cache=True, nogil=True)
-def fingerprints(rows: Floats, numbers: Ints, salts: Ints) -> Ints:
-    """A 64-bit hash of each row's values."""
+def fingerprints(rows: Floats, numbers: Ints, salts: Ints, step: int) -> Ints:
+    """A 64-bit hash of each row's values in every `step`th column."""
     hashes = np.empty(len(numbers), np.uint64)
     for i in range(len(numbers)):
         row, total = rows[numbers[i]], np.uint64(0)
-        for k in range(len(row)):
+        for k in range(0, len(row), step):
             bits = np.float64(row[k] + 0.0).view(np.uint64)
             mixed = (bits ^ (bits >> np.uint64(32))) * salts[k]
             total += mixed ^ (mixed >> np.uint64(29))

@@ -1,6 +1,7 @@
 """The rows that the eigenproblem is solved on, and the distances between them."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from attractory.core.threads import blocks, in_parallel
 PANEL = 128
 BELOW = np.tri(PANEL, dtype=bool)
 WIDE = 256
+WIDE_TILE = 4 * PANEL
 # Float32 products err by about 1e-6 of |x|², which shorter squared distances would feel.
 FLOAT32_RESOLVES = 1e-3
 FLOAT32_RANGE = 1e20
@@ -51,7 +53,7 @@ class Landmarks:
             return self
         squared = self.squared[np.ix_(kept, kept)]
         for block in blocks(len(kept), PANEL):
-            mirror(squared[block, block])
+            _mirror(squared[block, block])
         return replace(self, cloud=self.cloud[kept], position=self.position[kept], squared=squared)
 
     def rows_of(self, chosen: Ints) -> Floats:
@@ -64,10 +66,19 @@ def _wide_distances(cloud: Cloud) -> Floats | None:
     """Float32 products, with the short distances worked again directly; None if too many are."""
     from attractory.core.diffusion.kernels import pair_distances
 
-    radius = cloud.squared_radii().max()
-    if not 1 / FLOAT32_RANGE < radius < FLOAT32_RANGE:
+    lifted = cloud.lifted(np.float32)
+    points, norms = lifted[:, :-2], lifted[:, -2]
+    if not 1 / FLOAT32_RANGE < (radius := norms.max()) < FLOAT32_RANGE:
         return None
-    squared = _distances(cloud.lifted(np.float32))
+    squared = np.zeros((len(cloud), len(cloud)), np.float32)
+
+    def fill(tile: tuple[slice, slice]) -> None:
+        rows, columns = tile
+        squared[tile] = norms[rows, None] + norms[columns] - 2 * (points[rows] @ points[columns].T)
+
+    tiles = combinations_with_replacement(blocks(len(cloud), WIDE_TILE), 2)
+    in_parallel(fill, sorted(tiles, key=lambda tile: tile[0] == tile[1]))
+    np.fill_diagonal(squared, 0)
     i, j = np.nonzero(np.triu(squared < FLOAT32_RESOLVES * radius, 1))
     if len(i) > MOST_REWORKED * squared.size:
         return None
@@ -82,19 +93,19 @@ def _wide_distances(cloud: Cloud) -> Floats | None:
 
 
 def _distances(lifted: Floats) -> Floats:
-    squared = np.empty((len(lifted), len(lifted)), lifted.dtype)
+    squared = np.empty((len(lifted), len(lifted)))
 
     def fill(block: slice) -> None:
         panel = squared[block, block.start :]
         np.matmul(partners(lifted[block]), lifted[block.start :].T, out=panel)
         np.abs(panel, out=panel)
-        mirror(squared[block, block])
+        _mirror(squared[block, block])
 
     in_parallel(fill, blocks(len(lifted), PANEL))
     return squared
 
 
-def mirror(square: Floats, diagonal: float = 0.0) -> None:
+def _mirror(square: Floats) -> None:
     """Copy the upper triangle onto the lower, which rounding may have left a little different."""
     np.copyto(square, square.T, where=BELOW[: len(square), : len(square)])
-    np.fill_diagonal(square, diagonal)
+    np.fill_diagonal(square, 0)

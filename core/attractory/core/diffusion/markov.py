@@ -8,7 +8,7 @@ import scipy
 
 from attractory.core.arrays import Floats
 from attractory.core.diffusion.cloud import window
-from attractory.core.diffusion.landmarks import PANEL, Landmarks, mirror
+from attractory.core.diffusion.landmarks import PANEL, Landmarks
 from attractory.core.diffusion.tiles import Precision, exponential
 from attractory.core.krylov import Operator
 from attractory.core.threads import blocks, in_parallel
@@ -40,24 +40,16 @@ class Walk:
             return exponential(exponents, np.empty_like(exponents))
 
         self.panels = self._each(panel, self.spans)
-        self._normalise()
-
-    def in_float64(self) -> Walk:
-        return Walk(self.landmarks, self.epsilon, self.alpha, np.float64)
-
-    def promote(self) -> None:
-        """Work in float64 from here on. Float32 entries then cost 1 − Λ only 1e-7 of itself."""
-        self.precision, self.panels = np.float64, [p.astype(np.float64) for p in self.panels]
-        for panel in self.panels:
-            mirror(panel[:, : len(panel)], diagonal=1.0)
-        self._normalise()
-
-    def _normalise(self) -> None:
         self.weights = self._kernel_times(np.ones((self.size, 1)))[:, 0] ** -self.alpha
         degree = self.weights * self._kernel_times(self.weights[:, None])[:, 0]
         self.balance = self.weights / np.sqrt(degree)
         self.root_stationary = np.sqrt(degree / degree.sum())
         self.staying = float(self.weights @ self.weights / degree.sum())
+
+    def in_float64(self) -> Walk:
+        if self.precision is np.float64:
+            return self
+        return Walk(self.landmarks, self.epsilon, self.alpha, np.float64)
 
     def times(self, vectors: Floats) -> Floats:
         balance: Floats = self.balance[:, None]
@@ -79,7 +71,9 @@ class Walk:
         steps = []
         for n, ((rows, columns), panel) in enumerate(zip(self.spans, factor, strict=True)):
             height = len(panel)
-            corner = scipy.linalg.cholesky(panel[:, :height] + shift * np.eye(height))
+            corner = scipy.linalg.cholesky(
+                panel[:, :height] + shift * np.eye(height), check_finite=False
+            )
             undo = scipy.linalg.lapack.dtrtri(corner)[0]
             beyond = panel[:, height:] = undo.T @ panel[:, height:]
             updates = zip(factor[n + 1 :], blocks(beyond.shape[1], PANEL), strict=False)

@@ -59,22 +59,20 @@ def solve(
     # Where the trace, Σ Λ, is under 2, the last Λ are likely to be too small for float32.
     rough = tolerance > TOLERANCE or (size > ALWAYS_FLOAT64 and walk.balance @ walk.balance > 2)
     walk = walk if rough else walk.in_float64()
-    vectors: Floats = np.random.default_rng(0).standard_normal((size, width))
+    vectors: Floats = np.random.default_rng(0).uniform(-1, 1, (size, width))
     if start is not None:
         vectors[:, : start.shape[1]] = start * walk.root_stationary[:, None]
     # Products converge in about 2 / √(1 − Λ_2) steps.
     if walk.gap_at_most(walk.landmarks.position) * _affordable(walk) ** 2 > 4:
         ritz, done = _iterated(walk, vectors, count, tolerance)
-        if rough and ritz.values[count - 1] < FLOAT32_MARGIN:
+        least, gap = ritz.values[count - 1], 1 - ritz.values[0] if done else 1.0
+        if rough and min(least, gap) < FLOAT32_MARGIN:
             walk = walk.in_float64()
-            ritz, done = _iterated(walk, ritz.vectors, count, tolerance)
-        elif rough and done and ritz.values[0] > 1 - FLOAT32_MARGIN:
-            walk.promote()
             ritz, done = _iterated(walk, ritz.vectors, count, tolerance)
         vectors = ritz.vectors
         if done:
             return _spectrum(walk, ritz.values[:count], vectors[:, :count], ritz.errors[:count])
-    walk.promote()
+    walk = walk.in_float64()
     return _checked(walk, _inverted(walk, vectors, count, tolerance))
 
 

@@ -54,8 +54,11 @@ def wild_rows(rows: Floats, present: Ints, standardize: bool) -> Bools:
     radius = np.quantile(radii[radii <= edge], NEARLY_ALL, method="lower")
     typical = _median_to_neighbour(sample[np.flatnonzero(radii <= radius)], probes)
     within = max(WILD_RATIO * typical, float(radius) / 4)
-    alone = lonely(rows, present, sample.numbers, factor, within, NEIGHBOUR)
-    wild[present] = alone | (all_radii > edge)
+    # A row this near the middle has the sample's innermost rows for neighbours.
+    safe = np.sqrt(within) - np.sqrt(np.sort(radii)[NEIGHBOUR])
+    suspects = present[np.sqrt(all_radii) >= safe]
+    wild[suspects] = lonely(rows, suspects, sample.numbers, factor, within, NEIGHBOUR)
+    wild[present] |= all_radii > edge
     return wild
 
 
