@@ -7,7 +7,7 @@
 from protocol import ARGUMENTS, answer, given
 from pydiffmap.diffusion_map import DiffusionMap
 
-epsilon, count, neighbours, repeats = ARGUMENTS
+epsilon, count, neighbours = ARGUMENTS
 rows = given("rows")
 
 
@@ -18,4 +18,4 @@ def embed() -> dict:
     return {"eigenvalues": [1, *(1 + model.evals * epsilon / 4)], "embedding": embedding}
 
 
-answer(embed, repeats)
+answer(embed)
