@@ -95,11 +95,12 @@ def _compared(
         with bench.server.lab.http.stream("GET", url) as reply, path.open("wb") as file:
             file.writelines(reply.raise_for_status().iter_bytes())
 
+    runs = bench.sized(3, 3, 1)
     theirs = measured(partial(afresh, peer[1]), 10)
     library = checked(measured(partial(afresh, ours), 10))
-    http = checked(bench.server.http(partial(afresh, download), 3))
+    http = checked(bench.server.http(partial(afresh, download), runs + 1))
     flags = ["--array", array] if array else []
-    command = checked(bench.server.command("fetch", job.id, "--out", path, *flags, most_runs=2))
+    command = checked(bench.server.command("fetch", job.id, "--out", path, *flags, most_runs=runs))
     against = Peer(peer[0], theirs.seconds, theirs.megabytes)
     return Comparison(work, library, against, "read back exactly", Served(http, command), LEVEL)
 

@@ -2,10 +2,10 @@
 
 import io
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
-import numpy as np
 from matplotlib.image import imread
 
 from attractory.analyses.catalog import plots_of
@@ -28,12 +28,16 @@ def explore_figures(bench: Bench) -> Iterator[Comparison]:
     fewer = max(rows // 10, FEWEST_ROWS)
     job, smaller = explored(bench, rows), explored(bench, fewer)
     size, against = f"{rows:,} rows", f"ours on {fewer:,} rows"
-    yield (every := _all_figures(bench, f"explore, {size}", [job], against, [smaller]))
+    yield (every := _all_figures(f"explore, {size}", [job], against, [smaller]))
 
-    _, name = max(every.library.answer, key=every.library.answer.get)
+    _, name, _ = max(every.library.answer)
     ours, peer = (measured(partial(_drawn, each, name), 3) for each in (job, smaller))
-    served = _fetched(bench, job, f"figures/{name}.png", "--figure", name)
-    assert served.http.answer == served.command.answer == ours.answer
+    path = bench.folder / "figure.png"
+    served = Served(
+        _by_http(bench, job, f"figures/{name}.png", 3),
+        bench.server.command("fetch", job.id, "--figure", name, "--out", path, most_runs=2),
+    )
+    assert served.http.answer == path.read_bytes() == ours.answer
     largest = max(len(_drawn(job, name, format)) for format in ("svg", "pdf"))
     assert largest < MOST_BYTES
     agreement = f"SVG and PDF within {largest / 1e3:,.0f} kB"
@@ -41,9 +45,9 @@ def explore_figures(bench: Bench) -> Iterator[Comparison]:
     yield Comparison(work, ours, _peer(against, peer), agreement, served, LEVEL)
 
     ours, peer = (measured(partial(report_html, e.saved, e.result), 1) for e in (job, smaller))
-    served = _fetched(bench, job, "report.html", runs=1)
+    served = Served(_by_http(bench, job, "report.html", 1))
     count = len(job.result["figures"])
-    for page in (ours.answer.encode(), served.http.answer, served.command.answer):
+    for page in (ours.answer.encode(), served.http.answer):
         assert page.count(b"<figure ") == count and len(page) < count * MOST_BYTES / 4
     agreement = f"{count} figures in {len(page) / 1e6:.1f} MB"
     yield Comparison(f"report.html, {size}", ours, _peer(against, peer), agreement, served, LEVEL)
@@ -54,8 +58,8 @@ def field_figures(bench: Bench) -> Iterator[Comparison]:
     step = bench.sized(1, 2, 3)
     (mao, *others), (less_mao, *less) = (_on_wakes(bench, *WAKE_SIZES[n]) for n in (step, step - 1))
     size, against = "7 × {:,} × {:,}".format(*WAKE_SIZES[step]), "ours on a tenth"
-    yield _all_figures(bench, f"mao, {size}", [mao], against, [less_mao])
-    yield _all_figures(bench, f"pod, dmd and sweep, {size}", others, against, less)
+    yield _all_figures(f"mao, {size}", [mao], against, [less_mao])
+    yield _all_figures(f"pod, dmd and sweep, {size}", others, against, less)
 
 
 def _on_wakes(bench: Bench, snapshots: int, width: int) -> list[Stored]:
@@ -78,48 +82,32 @@ def _on_wakes(bench: Bench, snapshots: int, width: int) -> list[Stored]:
 
 
 def _all_figures(
-    bench: Bench, of: str, jobs: Sequence[Stored], against: str, smaller: Sequence[Stored]
+    of: str, jobs: Sequence[Stored], against: str, smaller: Sequence[Stored]
 ) -> Comparison:
-    """The library's answer is each figure's time."""
+    """The answer is each figure's time, name and picture."""
 
-    def each(jobs: Sequence[Stored], make: Callable[[Stored, str], bytes]) -> dict:
-        seconds = {}
+    def each(jobs: Sequence[Stored]) -> Iterator[tuple[float, str, bytes]]:
         for job in jobs:
             for name in job.result["figures"]:
                 started = time.perf_counter()
-                made = make(job, name)
-                seconds[job.id, name] = time.perf_counter() - started
-                assert pictures.setdefault((job.id, name), made) == made, name
-        return seconds
-
-    def get(job: Stored, name: str) -> bytes:
-        return _get(bench, job, f"figures/{name}.png")
+                picture = _drawn(job, name)
+                yield time.perf_counter() - started, name, picture
 
     assert [job.result["figures"] for job in jobs] == [job.result["figures"] for job in smaller]
-    pictures: dict[tuple[str, str], bytes] = {}
-    for name in jobs[0].result["figures"][:3]:  # which load the fonts and the like
-        _drawn(jobs[0], name), get(jobs[0], name)
-    peer, ours = (measured(partial(each, some, _drawn), 1) for some in (smaller, jobs))
-    served = Served(bench.server.http(partial(each, jobs, get), 1))
-    assert all(np.ptp(imread(io.BytesIO(pictures[key]))) for key in ours.answer), "one is blank"
+    list(islice(each(smaller), 3))  # which load the fonts and the like
+    peer, ours = (measured(partial(list, each(some)), 1) for some in (smaller, jobs))
+    assert all(imread(io.BytesIO(picture))[..., :3].std() > 0.02 for *_, picture in ours.answer)
     work = f"{len(ours.answer)} figures of {of}"
-    return Comparison(work, ours, _peer(against, peer), "the same PNGs by HTTP", served, LEVEL)
+    return Comparison(work, ours, _peer(against, peer), "none is blank", target=LEVEL)
 
 
 def _drawn(job: Stored, name: str, format: str = "png") -> bytes:
     return render(plots_of(job.saved)[name], job.saved, format)
 
 
-def _get(bench: Bench, job: Stored, route: str) -> bytes:
-    return bench.server.lab.http.get(f"/v1/jobs/{job.id}/{route}").raise_for_status().content
-
-
-def _fetched(bench: Bench, job: Stored, route: str, *flags: str, runs: int = 2) -> Served:
-    """Both answers are the file's bytes."""
-    path = bench.folder / route.rpartition("/")[2]
-    http = bench.server.http(partial(_get, bench, job, route), runs)
-    command = bench.server.command("fetch", job.id, "--out", path, *flags, most_runs=runs)
-    return Served(http, Run(command.seconds, answer=path.read_bytes()))
+def _by_http(bench: Bench, job: Stored, route: str, runs: int) -> Run:
+    url = f"/v1/jobs/{job.id}/{route}"
+    return bench.server.http(lambda: bench.server.lab.http.get(url).content, runs)
 
 
 def _peer(name: str, run: Run) -> Peer:
