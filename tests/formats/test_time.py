@@ -183,3 +183,10 @@ def test_dead_channels_sentinels_and_missing_rows_are_reported(read):
         2,
         1,
     )
+
+
+@pytest.mark.parametrize("mark", [9.9e37, -9.9e37, 9.91e37, 9.969209968386869e36])
+def test_an_instruments_overload_mark_is_a_missing_cell(read, mark):
+    found = read(text(TIME, np.where(TIME == 2, mark, A), header="t,a"))
+    np.testing.assert_array_equal(found.values[:, 0], np.where(TIME == 2, np.nan, A))
+    assert list(found.notes) == ["missing_cells"]

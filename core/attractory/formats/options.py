@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 # Part of a dataset's identity: raise it whenever the same bytes and options would read differently.
-READER_VERSION = 1
+READER_VERSION = 2
 
 NO_TIME = "none"
 

@@ -24,14 +24,12 @@ COMPRESSIONS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
 COPY_BYTES = 2**20
 
 
-def decompress(source: Source, folder: Path) -> list[Path]:
+def decompress(source: Source, folder: Path) -> None:
     opener = next(
         opener for magic, opener in COMPRESSIONS.items() if source.start.startswith(magic)
     )
-    target = folder / "unpacked"
     with opener(source.path) as packed:
-        _copy(packed, target, source)
-    return [target]
+        _copy(packed, folder / "unpacked", source)
 
 
 def unzip(source: Source, folder: Path) -> list[Path]:
@@ -56,23 +54,21 @@ def check_zip(archive: zipfile.ZipFile, source: Source) -> list[zipfile.ZipInfo]
     return members
 
 
-def untar(source: Source, folder: Path) -> list[Path]:
-    targets = []
+def untar(source: Source, folder: Path) -> None:
     with tarfile.open(source.path, "r:") as archive:
         for count, member in enumerate(archive, 1):
             require_at_most(count, MOST_MEMBERS, "files")
             if not member.isdir():
-                targets.append(_target(member.name, member.isfile(), folder))
+                target = _target(member.name, member.isfile(), folder)
                 source.require_room(member.size)
                 packed = archive.extractfile(member)
                 assert packed
-                _copy(packed, targets[-1], source)
+                _copy(packed, target, source)
         # tarfile takes a cut or a garbled header between two members for the end.
         with source.path.open("rb") as file:
             file.seek(archive.offset)
             if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise EOFError("the archive has no proper end")
-    return targets
 
 
 def _target(name: str, is_plain: bool, folder: Path) -> Path:

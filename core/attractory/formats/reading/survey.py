@@ -12,7 +12,9 @@ from attractory.formats.reading.names import counted
 from attractory.formats.reading.source import Source
 
 NINES = [999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 6999, 7999, 8888]
-SENTINELS = np.array([*NINES, 32767, 32768, 65535, 1e20, 1e30, 9.9e37, 9.91e37, 9.96921e36])
+SENTINELS = np.array([*NINES, 32767, 32768, 65535, 1e20, 1e30])
+# What instruments send for infinity and for no number, and NetCDF's fill value.
+OVERLOADS = np.array([9.9e37, 9.91e37, 9.96921e36], np.float32)
 LARGEST_SENTINEL = 1e38
 FOLDED_WIDTH = 1024
 
@@ -26,11 +28,11 @@ class Survey:
         self._holes_in_column = np.zeros(matrix.width, np.int64)
 
     def blocks(self) -> Iterator[Floats]:
-        """The matrix's blocks, with NaN for an infinity."""
+        """The matrix's blocks, with NaN for an infinity or an overload mark."""
         for span, block in zip(self._matrix.spans(), self._matrix.blocks(), strict=True):
             low, high = _over_rows(np.minimum, block), _over_rows(np.maximum, block)
-            if not (np.isfinite(low).all() and np.isfinite(high).all()):
-                holes = ~np.isfinite(block)
+            if not (np.abs([low, high]) < OVERLOADS.min() / 2).all():
+                holes = _are_holes(block)
                 block = np.where(holes, block.dtype.type(np.nan), block)
                 self._holes_in_row[span] = holes.sum(axis=1)
                 self._holes_in_column += holes.sum(axis=0)
@@ -81,7 +83,7 @@ class Survey:
             block = self._matrix.read(span, suspects).astype(self._matrix.dtype)
             hits = block == ends[:, None]
             counts += hits.sum(axis=1)
-            others = np.where(hits.any(axis=0) | np.isinf(block), np.nan, block)
+            others = np.where(hits.any(axis=0) | _are_holes(block), np.nan, block)
             rest[0] = np.fmin(rest[0], np.fmin.reduce(others))
             rest[1] = np.fmax(rest[1], np.fmax.reduce(others))
         apart = (counts > 0) & ~(np.abs(ends / 2 - rest / 2) <= rest[1] / 8 - rest[0] / 8)
@@ -93,6 +95,13 @@ class Survey:
                 f"{_named(columns, suspects[apart.any(axis=0)])} may stand for a missing value; "
                 "it was kept as a number, so empty those cells if it does.",
             )
+
+
+def _are_holes(block: Floats) -> Bools:
+    holes = ~(np.abs(block) < OVERLOADS.min() / 2)
+    size = np.abs(block[holes])
+    holes[holes] = ~np.isfinite(size) | np.isin(size.astype(np.float32), OVERLOADS)
+    return holes
 
 
 def _over_rows(extreme: np.ufunc, block: Floats) -> Floats:

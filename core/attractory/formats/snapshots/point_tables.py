@@ -34,7 +34,7 @@ def is_point_table(table: Table, above: Sequence[str]) -> bool:
     return bool(lattice_shape(table.values.pick(axes).load()))
 
 
-def with_known_names(table: Table, above: Sequence[str]) -> Table:
+def _with_known_names(table: Table, above: Sequence[str]) -> Table:
     """DaVis 7 and 8 name no columns, but give their units in the first line."""
     if not (above and above[0].startswith("#DaVis")) or coordinate_columns(table.names):
         return table
@@ -47,7 +47,7 @@ def with_known_names(table: Table, above: Sequence[str]) -> Table:
 
 def point_snapshot(name: str, table: Table, above: Sequence[str]) -> Snapshot | None:
     """None if the table names no coordinates."""
-    table = with_known_names(table, above)
+    table = _with_known_names(table, above)
     axes = coordinate_columns(table.names)
     if not axes:
         return None

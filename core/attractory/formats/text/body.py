@@ -1,4 +1,4 @@
-"""A table's rows: clean chunks go straight through polars, and the others cell by cell."""
+"""A table's rows: a chunk that is not clean is parsed cell by cell, and its faults counted."""
 
 import csv
 import io
@@ -6,32 +6,25 @@ import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 
-from attractory.core.arrays import Bools, Floats
 from attractory.core.errors import InputError
 from attractory.core.threads import thread_count
 from attractory.formats.reading.names import counted, tidy
 from attractory.formats.reading.source import Source
 from attractory.formats.text.cells import MISSING, as_numbers
+from attractory.formats.text.clean import SUMMARY, Rows, clean_rows
 from attractory.formats.text.layout import Layout
 from attractory.formats.text.splitting import COMMENT
 
-SUMMARY = (
-    r"(?i)^(grand )?(totals?|sum|summe|mean|mittelwert|median|average|avg|min(imum)?|max(imum)?"
-    r"|std?\.? ?(dev)?|standard deviation|variance|rms|count)[.:]?$"
-)
 SUMMARY_LINES = 10
 MOST_BAD_SHARE = 0.02
 MOST_THREADS = 8
-SMALL_BYTES = 2**17
-WIDE_COLUMNS = 1000
-_NO_WORDS = pl.DataFrame()
 _UNIT_SEPARATOR = "\x1f"
-_SPACES = bytes.maketrans(b"\t\r()", b"    ")
 _COMMENT_LINES = re.compile(rf"\n *{COMMENT}[^\n]*".encode())
 _COMMENT_ENDS = re.compile(rb"[ \t]+# [^\n\"]*(?=\n)")
 _BLANK_LINES = re.compile(rb"\n *(?=\n)")
@@ -47,15 +40,6 @@ class Tally:
         self.example = self.example or tidy(example[:60])
 
 
-@dataclass(frozen=True)
-class Rows:
-    """`blank` marks rows with no value at all; `words` holds the columns that are not numbers."""
-
-    numbers: Floats
-    words: pl.DataFrame
-    blank: Bools
-
-
 @dataclass
 class Body:
     """Parses chunks of one table, and counts what was wrong with them."""
@@ -68,31 +52,21 @@ class Body:
     bad_numbers: Tally = field(default_factory=Tally)
     word_cells: Tally = field(default_factory=Tally)
 
-    def __post_init__(self) -> None:
-        self.numeric = self.layout.columns_of("number", "missing")
-        self.wordy = [str(n) for n in self.layout.columns_of("clock", "text")]
-
     def parse(self, chunks: Iterable[bytes]) -> Iterator[Rows]:
-        for chunk, clean in self._tried(iter(chunks)):
-            rows = clean or self._cell_by_cell(chunk)
+        for tried in self._tried(iter(chunks)):
+            rows = self._cell_by_cell(tried) if isinstance(tried, bytes) else tried
             self.rows += len(rows.blank)
             yield rows
 
-    def _tried(self, chunks: Iterator[bytes]) -> Iterator[tuple[bytes, Rows | None]]:
+    def _tried(self, chunks: Iterator[bytes]) -> Iterator[Rows | bytes]:
         """Polars keeps about one core busy with a chunk, so the next few are started early."""
+        attempt = partial(clean_rows, layout=self.layout)
         if len(first := list(islice(chunks, 2))) < 2:
-            yield from map(self._try_clean, first)
+            yield from map(attempt, first)
             return
         threads = min(thread_count(), MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
-            yield from pool.map(self._try_clean, chain(first, chunks), buffersize=threads + 1)
-
-    def _try_clean(self, chunk: bytes) -> tuple[bytes, Rows | None]:
-        if rows := self._few_clean_lines(chunk):
-            return b"", rows
-        if self.layout.separator == " ":
-            chunk = _single_spaced(chunk)
-        return chunk, self._clean(chunk)
+            yield from pool.map(attempt, chain(first, chunks), buffersize=threads + 1)
 
     def report(self) -> None:
         allowed = max(MOST_BAD_SHARE * self.rows, 2)
@@ -120,54 +94,6 @@ class Body:
                     code, f"Left out {counted(tally.count, noun)} {what}, as in {tally.example!r}."
                 )
 
-    def _few_clean_lines(self, chunk: bytes) -> Rows | None:
-        """Polars pays for each call and each column, so NumPy reads small and wide tables."""
-        layout, width = self.layout, len(self.layout.kinds)
-        is_short = len(chunk) < SMALL_BYTES or width > WIDE_COLUMNS
-        if not is_short or self.wordy or width == 1 or layout.decimal == "comma":
-            return None
-        separator = layout.separator.strip(" ") or None
-        try:
-            numbers = np.loadtxt(io.BytesIO(chunk), comments=None, delimiter=separator, ndmin=2)
-        except ValueError:
-            return None
-        fits = numbers.shape[1] == width
-        return Rows(numbers, _NO_WORDS, np.zeros(len(numbers), bool)) if fits else None
-
-    def _clean(self, chunk: bytes) -> Rows | None:
-        layout = self.layout
-        is_comma = layout.decimal == "comma" or (layout.decimal == "either" and b"." not in chunk)
-        if is_comma and b"." in chunk:
-            return None
-        # Lines may leave out a last column of remarks.
-        cells = chunk.count(layout.separator.encode(), 0, chunk.find(b"\n")) + 1
-        width = len(layout.kinds) - (layout.kinds[cells:] == ("text",))
-        kinds = {str(n): pl.Float64 for n in range(width)}
-        try:
-            frame = pl.read_csv(
-                chunk,
-                has_header=False,
-                separator=layout.separator,
-                schema=kinds | {name: pl.String for name in self.wordy if name in kinds},
-                decimal_comma=is_comma,
-                encoding="utf8-lossy" if self.wordy else "utf8",
-            )
-        except pl.exceptions.PolarsError:
-            return None
-        nothing = pl.Series(dtype=pl.String).extend_constant(None, len(frame))
-        words = pl.DataFrame({name: frame.get_column(name, default=nothing) for name in self.wordy})
-        if any(cells.str.contains(f"\n|^#|{SUMMARY}").any() for cells in words):
-            return None
-        numeric = frame.drop(self.wordy, strict=False) if self.wordy else frame
-        numbers = numeric.to_numpy() if self.numeric else np.empty((len(frame), 0))
-        # Between spaces, a short line shifts its cells; elsewhere, only a blank one is no row.
-        last = max(layout.columns_of("number", "clock"), default=0)
-        if frame.to_series(-1 if layout.separator == " " else last).has_nulls() and (
-            layout.separator == " " or np.isnan(numbers).all(axis=1).any()
-        ):
-            return None
-        return Rows(numbers, words, np.zeros(len(frame), bool))
-
     def _cell_by_cell(self, chunk: bytes) -> Rows:
         frame = self._cells(chunk)
         width, count = len(self.layout.kinds), len(frame)
@@ -194,9 +120,9 @@ class Body:
 
         sure = self.layout.columns_of("number")
         clocks = self.layout.columns_of("clock")
-        any_value = is_number[:, self.numeric].any(axis=1) | has_digits[:, sure + clocks].any(
-            axis=1
-        )
+        any_value = is_number[:, self.layout.numeric].any(axis=1) | has_digits[
+            :, sure + clocks
+        ].any(axis=1)
         is_text = ~any_value & is_word.any(axis=1)
         if not is_summary[:-SUMMARY_LINES, 0].any():
             is_text |= is_summary[:, 0]
@@ -215,8 +141,8 @@ class Body:
             if (places := np.argwhere(is_word & marked)).size:
                 tally.add(len(places), frame[int(places[0, 0]), int(places[0, 1])])
         values[dropped] = np.nan
-        words = frame.select(pl.when(pl.Series(~dropped)).then(name) for name in self.wordy)
-        return Rows(values[:, self.numeric], words, dropped | ~filled.any(axis=1))
+        words = frame.select(pl.when(pl.Series(~dropped)).then(name) for name in self.layout.wordy)
+        return Rows(values[:, self.layout.numeric], words, dropped | ~filled.any(axis=1))
 
     def _cells(self, chunk: bytes) -> pl.DataFrame:
         """Every cell as text, and one more column for lines that have too many."""
@@ -273,11 +199,3 @@ def _unquoted(chunk: bytes, separator: str) -> bytes:
             "open_quote", "A quotation mark is not closed, and hides rows; remove it."
         ) from error
     return "\n".join([*joined, ""]).encode()
-
-
-def _single_spaced(chunk: bytes) -> bytes:
-    """Cells parted by one space each, with none at either end of a line."""
-    text = np.frombuffer(chunk.translate(_SPACES) + b"\n", np.uint8)
-    kept = text[:-1] != ord(" ")
-    kept |= (text[1:] != ord(" ")) & (text[1:] != ord("\n"))
-    return bytes(text[:-1][kept].data).replace(b"\n ", b"\n").removeprefix(b" ")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from attractory.core.errors import InputError
@@ -37,6 +38,15 @@ class Layout:
 
     def columns_of(self, *kinds: Kind) -> list[int]:
         return [n for n, kind in enumerate(self.kinds) if kind in kinds]
+
+    @cached_property
+    def numeric(self) -> list[int]:
+        return self.columns_of("number", "missing")
+
+    @cached_property
+    def wordy(self) -> list[str]:
+        """The other columns, by their names in a parsed frame."""
+        return [str(n) for n in self.columns_of("clock", "text")]
 
 
 def find_layout(chunk: bytes, source: Source) -> Layout:
@@ -154,7 +164,10 @@ def _is_last_text(line: str, lines: list[str], separator: str) -> bool:
 
 
 def _column_kind(cells: Sequence[str]) -> Kind:
-    kinds = Counter(map(kind_of, cells))
+    found = list(map(kind_of, cells))
+    if len(set(found)) == 1:
+        return found[0]
+    kinds = Counter(found)
     if kinds["clock"] and kinds["clock"] >= max(kinds["number"], kinds["text"]):
         return "clock"
     if kinds["number"] and 2 * kinds["number"] >= kinds["text"]:

@@ -47,7 +47,7 @@ def unwrapped(first: bytes, layout: Layout, source: Source) -> Source | None:
     between = separator if len(layout.kinds) > 1 else "," if "," in "".join(above[-1:]) else " "
     widths = [len(split(line, between)) for line in head[:count]]
     names = [_count_names(line, between) for line in above[-count:]]
-    if names != widths and names[-1:] == [len(layout.kinds)]:
+    if names != widths and names[-1:] == widths[:1]:
         return None
     lines = _lines(b"".join(chunks(source))[layout.start :])
     if (~(np.diff(_first_numbers(lines[::count], separator)) > 0)).sum() > 2:
@@ -106,18 +106,24 @@ def _only_first_is_time(records: Floats) -> bool:
     if not records[0, 0] < records[1, 0] < records[2, 0]:
         return False
     steps = np.diff(records, axis=0)
-    usual = np.median(steps, axis=0)
-    step = usual[0]
+    step = np.median(steps[:, 0])
     if not (np.abs(steps[:, 0] - step) < 1e-3 * step).mean() > 0.98:
         return False
     falls_back = (np.diff(records.ravel()) < 0).sum() > len(records) / 2
-    wanders = (np.abs(steps - usual) > np.abs(usual) / 4)[:, 1:].mean() > 0.3
-    # A cycle that nearly repeats, coarse numbers or a cycle on a trend can rise evenly at one phase.
+    # Over two records too, since one may be half a cycle.
+    wanders = all(_unsteady(records[lag:, 1:] - records[:-lag, 1:]) > 0.3 for lag in (1, 2))
+    # Coarse numbers, and a cycle that drifts or rides on a trend, can rise evenly at one phase.
     is_cycle = np.abs(steps).max() < 1.5 * step and np.ptp(records[:, 0]) < np.ptp(records) / 4
     is_coarse = len(records) < 4 * LEAST_RECORDS and len(np.unique(records)) < 0.7 * records.size
-    drift = np.polyfit(np.arange(len(records)), np.nan_to_num(records[:, 1:]).mean(axis=1), 1)[0]
-    is_trend = abs(drift - step) < step / 2
+    level = np.nan_to_num(records[:, 1:]).mean(axis=1)
+    is_trend = np.std(level - step * np.arange(len(level))) < 0.6 * np.std(level)
     return bool(falls_back and wanders and not (is_cycle or is_coarse or is_trend))
+
+
+def _unsteady(steps: Floats) -> float:
+    """The share of steps that are far from their column's usual one."""
+    usual = np.median(steps, axis=0)
+    return float((np.abs(steps - usual) > np.abs(usual) / 4).mean())
 
 
 def _count_names(line: str, separator: str) -> int:

@@ -34,6 +34,8 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def words(line: str) -> list[str]:
+    if line.isascii() and '"' not in line:
+        return line.split()
     return [quoted or bare for quoted, bare in _WORD.findall(line)]
 
 

@@ -51,7 +51,7 @@ def read_text_table(source: Source, sibling: TextTable | None = None) -> TextTab
 def _parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source: Source) -> Table:
     body, spool, words, rows = Body(layout, source), Spool(source), [], 0
     # A blank column only spaces others, but one that says NaN holds its place in a snapshot.
-    is_spacer = np.array([n in layout.spacers for n in body.numeric], bool)
+    is_spacer = np.array([n in layout.spacers for n in layout.numeric], bool)
     for parsed in body.parse(pieces):
         if not parsed.blank.all():
             rows = body.rows - int(np.argmin(parsed.blank[::-1]))
@@ -63,15 +63,15 @@ def _parse_table(pieces: Iterable[bytes], layout: Layout, header: Header, source
         raise InputError("no_rows", f"{source.name} holds no whole row of numbers.")
     names = header.names or [""] * len(layout.kinds)
     labels = [name or f"column_{n + 1}" for n, name in enumerate(names)]
-    text = pl.concat(words)[:rows] if body.wordy else words[0]
+    text = pl.concat(words)[:rows] if layout.wordy else words[0]
     clocks, spent = _clocks(text, layout, labels, source)
     unused = (labels[n] for n in layout.columns_of("text") if n not in spent)
     source.skipped("skipped_columns", "columns of text", unused)
     for n in layout.columns_of("text"):
         if time_hint(names[n]) == TimeHint.PLAIN:
             clocks.setdefault(labels[n], partial(_refuse_spelling, text[str(n)], names[n], source))
-    kept = [k for k, n in enumerate(body.numeric) if names[n] or not is_spacer[k]]
-    columns = [body.numeric[k] for k in kept]
+    kept = [k for k, n in enumerate(layout.numeric) if names[n] or not is_spacer[k]]
+    columns = [layout.numeric[k] for k in kept]
     if not columns:
         raise InputError(
             "no_channels",
