@@ -1,98 +1,124 @@
-"""Reading files, beside the least that a script must do: load them with the format's library."""
+"""Reading files, beside the least that a script must do: load them with the format's library.
 
+We also check the values, find time and store them, so the target is a third of that speed.
+"""
+
+import json
 import shutil
-import tempfile
+import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 import h5py
 import numpy as np
-import polars as pl
 
+from attractory.formats.dataset import Dataset
 from attractory.formats.dataset_files import open_dataset
 from attractory.formats.ingest import ingest
 from attractory.formats.options import ReadOptions
-from bench.harness import Comparison, Scale, fastest
-from bench.served import Deployment, peak_megabytes
+from bench.harness import Bench, Comparison, Peer, Run, measured
+from bench.lab_files import DIGITS, DT, KINDS, FileKind
+from bench.real_files import REAL_FILES
+from bench.served import Served
 
-CSV_ROWS = {"small": 30_000, "usual": 300_000, "large": 3_000_000}
-HDF5_SNAPSHOTS = {"small": 400, "usual": 40_000, "large": 40_000}
-CHANNELS = 24
-SNAPSHOT_WIDTH = 25_000
+TARGET = 1 / 3
+HUGE_SHAPE = 40_000, 25_000
 MOST_MEGABYTES = 500
 
 
-def write_log(path: Path, rows: int) -> Path:
-    values = np.random.default_rng(0).normal(size=(rows, CHANNELS))
-    table = pl.DataFrame(values).insert_column(0, pl.Series("time", np.arange(rows) / 100))
-    table.write_csv(path, float_precision=8)
-    return path
+def stored(path: Path, bench: Bench, **options: object) -> Dataset:
+    folder = Path(mkdtemp(dir=bench.folder))
+    ingest(path, path.name, ReadOptions(**options), folder)
+    return open_dataset(folder, path.name)
 
 
-def ingest_seconds(path: Path) -> float:
-    """The least time to read and store the file, whose last row must equal polars'."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as stored:
-        seconds, _ = fastest(lambda: ingest(path, path.name, ReadOptions(), Path(stored)))
-        last = pl.scan_csv(path).tail(1).collect().row(0)
-        assert tuple(open_dataset(Path(stored), "log").values[-1]) == last[1:]
-    return seconds
+def bare_load(kind: FileKind, path: Path) -> None:
+    held = kind.load(path)
+    if kind.only_copies:
+        np.save(path.with_name(uuid.uuid4().hex), held)
 
 
-def text_table(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    rows = CSV_ROWS[scale]
-    work, peer = f"Read a CSV of {rows:,} × {CHANNELS + 1}", "polars.read_csv"
-    path = write_log(folder / "log.csv", rows)
-    bare, table = fastest(lambda: pl.read_csv(path))
-    yield Comparison(work, "library", ingest_seconds(path), peer, bare, 1 / 3, "equal")
+def compared(kind: FileKind, bench: Bench) -> Comparison:
+    usual_rows, width = kind.usual
+    rows = bench.sized(usual_rows // 10, usual_rows, 10 * usual_rows)
+    values = np.random.default_rng(0).normal(size=(rows, width)).round(DIGITS)
+    path = bench.folder / "record"
+    kind.write(path, values)
+    runs = bench.sized(10, 5, 2)
+    bare = measured(lambda: bare_load(kind, path), runs)
+    ours = measured(lambda: stored(path, bench), runs)
+    assert np.array_equal(ours.answer.values, values), kind.name
+    assert (ours.answer.timeline.dt, ours.answer.timeline.segment_count) == (DT, 1), kind.name
 
-    # Each upload has bytes of its own, so that the server can reuse nothing.
-    copies = [path.copy(folder / f"copy{n}.csv") for n in range(4)]
-    for n, copy in enumerate(copies):
-        with copy.open("a") as file:
-            file.write("\n" * n)
-    with Deployment(folder) as lab:
-        megabytes, _ = peak_megabytes(lab, lambda: lab.upload(copies.pop()))
-        seconds, id = fastest(lambda: lab.upload(copies.pop()))
-        dataset = lab.http.get(f"/v1/datasets/{id}").json()
-    assert (dataset["rows"], tuple(dataset["preview"][0])) == (rows, table.row(0)[1:])
-    yield Comparison(
-        f"{work}, upload to ready", "HTTP", seconds, peer, bare, 1 / 3, "equal", megabytes
+    def changed_copies(count: int) -> list[Path]:
+        """Each has a last value of its own, so that the server can reuse nothing."""
+        copies = [path.with_name(f"copy{n}") for n in range(count)]
+        for copy in copies:
+            values[-1, -1] += 1
+            kind.write(copy, values)
+        return copies
+
+    lab, copies = bench.server.lab, changed_copies(bench.sized(3, 3, 0)) or [path]
+    http = bench.server.http(lambda: lab.upload(copies.pop()), len(copies))
+    command = bench.server.command("upload", *changed_copies(1), "--json", most_runs=1)
+    for told in lab.http.get(f"/v1/datasets/{http.answer}").json(), *json.loads(command.answer):
+        assert (told["rows"], told["width"], told["preview"][0][0]) == (rows, width, values[0, 0])
+    bench.server.empty()
+    return Comparison(
+        f"{kind.name}, {rows:,} × {width:,}, {path.stat().st_size / 1e6:,.1f} MB",
+        Run(ours.seconds, ours.megabytes),
+        Peer(kind.loader + ", saved" * kind.only_copies, bare.seconds, bare.megabytes),
+        "equal",
+        Served(http, command),
+        TARGET,
     )
 
 
-def growth(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    rows = min(CSV_ROWS[scale], CSV_ROWS["usual"])
-    once = ingest_seconds(write_log(folder / "once.csv", rows))
-    tenfold = ingest_seconds(write_log(folder / "tenfold.csv", 10 * rows))
-    work = f"Read a CSV of {10 * rows:,} rows"
-    yield Comparison(work, "library", tenfold, "our own, on a tenth", once, 1 / 12, "equal")
+def every_format(bench: Bench) -> Iterator[Comparison]:
+    for kind in KINDS:
+        with TemporaryDirectory(dir=bench.folder) as folder:
+            yield compared(kind, replace(bench, folder=Path(folder)))
 
 
-def large_container(folder: Path, scale: Scale) -> Iterator[Comparison]:
-    rows = HDF5_SNAPSHOTS[scale]
-    path = folder / "field.h5"
-    block = np.random.default_rng(0).normal(size=(400, SNAPSHOT_WIDTH)).astype(np.float32)
+def real_files(bench: Bench) -> Iterator[Comparison]:
+    if not (root := bench.public("")):
+        return
+    files = [(path, real) for real in REAL_FILES for path in sorted(root.glob(real.pattern))]
+    bare = measured(lambda: [real.load(path) for path, real in files], 2)
+    ours = measured(lambda: [stored(path, bench, **real.options) for path, real in files], 2)
+    for (path, _), theirs, dataset in zip(files, bare.answer, ours.answer, strict=True):
+        found = dataset.values[~np.isnan(dataset.values)]
+        assert np.isin(found, np.asarray(theirs, found.dtype)).all(), path
+    peer = Peer("each format's library", bare.seconds, bare.megabytes)
+    yield Comparison(f"{len(files)} real files", ours, peer, "same values", target=TARGET)
+
+
+def huge_container(bench: Bench) -> Iterator[Comparison]:
+    if bench.scale != "large":
+        return
+    path, (rows, width) = bench.folder / "field.h5", HUGE_SHAPE
+    block = np.random.default_rng(0).normal(size=(400, width)).astype(np.float32)
     with h5py.File(path, "w") as file:
-        file["time"] = np.arange(rows) / 100
-        field = file.create_dataset("u", (rows, SNAPSHOT_WIDTH), np.float32)
+        file["time"] = np.arange(rows) * DT
+        field = file.create_dataset("u", HUGE_SHAPE, np.float32)
         for start in range(0, rows, len(block)):
             field[start : start + len(block)] = block
-    with Deployment(folder) as lab:
-        seconds, (megabytes, id) = fastest(lambda: peak_megabytes(lab, lambda: lab.upload(path)), 1)
-        dataset = lab.http.get(f"/v1/datasets/{id}").json()
-    assert (dataset["rows"], np.float32(dataset["preview"][0][0])) == (rows, block[0, 0])
-    copying, _ = fastest(lambda: shutil.copyfile(path, folder / "copy"), 1)
-    memory = "under" if megabytes < MOST_MEGABYTES else "**not under**"
+    copying = measured(lambda: Path(shutil.copyfile(path, bench.folder / "copy")).unlink(), 1)
+    ours = measured(lambda: np.array(stored(path, bench).values[-len(block) :]), 1)
+    assert np.array_equal(ours.answer, block)
+    http = bench.server.http(lambda: bench.server.lab.upload(path), 1)
+    assert bench.server.lab.http.get(f"/v1/datasets/{http.answer}").json()["rows"] == rows
+    memory = "under" if http.megabytes < MOST_MEGABYTES else "**not under**"
     yield Comparison(
-        f"Upload {path.stat().st_size / 1e9:.2g} GB of HDF5",
-        "HTTP",
-        seconds,
-        "a copy of the file",
-        copying,
-        target=0,
-        agreement=f"equal; {memory} {MOST_MEGABYTES} MB",
-        megabytes=megabytes,
+        f"HDF5, {rows:,} × {width:,}, 4 GB",
+        ours,
+        Peer("a copy of the file", copying.seconds),
+        f"equal; {memory} {MOST_MEGABYTES} MB",
+        Served(http),
+        TARGET,
     )
 
 
-CASES = (text_table, growth, large_container)
+CASES = [every_format, real_files, huge_container]
