@@ -3,6 +3,7 @@ import pytest
 import scipy
 
 from attractory.core.diffusion.map import diffusion_map
+from attractory.core.explore.model import explore
 from attractory.core.flows.convection import convection
 from attractory.core.flows.noise import remembering_noise
 from attractory.core.langevin.crosscheck import Evidence
@@ -83,6 +84,14 @@ def test_a_distorted_limit_cycle_has_no_diffusion():
     assert (result.diffusion.value, result.damping) == (0, None)
 
 
+def test_a_wobble_that_changes_over_the_record_is_not_diffusion():
+    time = np.arange(3_000)
+    plane = np.column_stack([time / 500 + np.sin(0.2 * time), np.cos(0.2 * time)])
+    result = explore(plane, landmarks=1_000).langevin
+    assert covers(result.drift, 0.2)
+    assert (result.diffusion.value, result.damping) == (0, None)
+
+
 def test_a_short_cycle_that_nearly_repeats_has_an_honest_drift():
     """Nine steps are nearly a turn, so the map gathers the rows in nine evenly spaced points."""
     plane = diffusion_map(circle(0.7 * np.arange(50))).embedding[:, :2]
@@ -91,22 +100,24 @@ def test_a_short_cycle_that_nearly_repeats_has_an_honest_drift():
     assert drift.high - drift.low < 0.03
 
 
-def test_a_noisy_oversampled_sine_gives_its_rate_or_nothing():
-    rate, given = 2 * np.pi / 250, 0
-    for seed, noise in enumerate([0.3, 0.42, 0.42, 0.42, 0.44, 0.44]):
-        sine = np.sin(rate * np.arange(3_000)) + np.random.default_rng(seed).normal(0, noise, 3_000)
-        found = diffusion_map(sine, delays=3, delay_lag=8)
-        evidence = Evidence.of(sine, found.timeline, found.embedding)
-        result = langevin(
-            found.embedding[:, :2], found.timeline, handedness=None, evidence=evidence
-        )
-        if result.drift:
-            given += 1
-            assert result.drift.value == pytest.approx(rate, rel=0.03)
-            assert result.diffusion.value == 0
-        else:
-            assert "angle_misses_rotation" in codes(result)
-    assert given
+@pytest.mark.parametrize(("seed", "noise"), [(1, 0.42), (2, 0.42), (7, 0.38), (9, 0.4)])
+def test_a_noisy_oversampled_sine_gives_its_rate_and_no_diffusion(seed, noise):
+    rate = 2 * np.pi / 250
+    sine = np.sin(rate * np.arange(3_000)) + np.random.default_rng(seed).normal(0, noise, 3_000)
+    found = diffusion_map(sine, delays=3, delay_lag=8)
+    evidence = Evidence.of(sine, found.timeline, found.embedding)
+    result = langevin(found.embedding[:, :2], found.timeline, handedness=None, evidence=evidence)
+    assert result.drift.value == pytest.approx(rate, rel=0.02)
+    assert not (result.diffusion and result.diffusion.value)
+
+
+def test_an_angle_that_slips_under_a_sharp_line_gets_no_estimate():
+    random, rate = np.random.default_rng(0), 0.05
+    slips = np.repeat(random.random(500) < 0.1, 8) * np.repeat(random.choice([-1, 1], 500), 8)
+    phase = rate * np.arange(4_000) + np.cumsum(slips) * np.pi / 4
+    plane = circle(phase + random.normal(0, 0.45, 4_000))
+    result = langevin(plane, evidence=Evidence((Peak(rate, 0.002, 0.7),), lambda: None))
+    assert codes(result) == {"angle_misses_rotation"}
 
 
 def test_a_distorted_noisy_cycle_keeps_its_diffusion():

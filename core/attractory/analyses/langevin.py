@@ -140,7 +140,7 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: LangevinParameters, sizes: Sequence[Size]) -> int:
-    return 80 * sizes[0].rows
+    return 32 * sizes[0].rows
 
 
 ANALYSIS = Analysis(

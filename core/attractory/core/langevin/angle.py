@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from attractory.core.arrays import Floats, Ints
+from attractory.core.arrays import Bools, Floats, Ints
 from attractory.core.errors import InputError
 from attractory.core.results import Caveat
 from attractory.core.timeline import Timeline
@@ -16,6 +16,8 @@ NEAR_PI = 0.8 * np.pi
 # The variance of a step, in rad², from which noise can slip a turn.
 NOISY = 0.3
 LEAST_GAIN = 0.3
+# The rows in a brief gap, and the least mean cosine of the leaps across such gaps.
+BRIEF, SURVIVES = 3, 0.5
 
 
 def sampled_pairs(x: Floats, timeline: Timeline, rows: Ints, lag: int) -> tuple[Floats, Floats]:
@@ -40,6 +42,27 @@ def unwrap(angle: Floats, timeline: Timeline, *, gated: bool) -> Floats:
         doubled = _circular_moments(*sampled_pairs(angle, timeline, sample, 2))[1]
         gain = float(np.sqrt(np.clip(doubled / variance - 1, LEAST_GAIN**2, 1)))
     return unwrapped(np.require(angle, float, ["C", "W"]), timeline.spans(), usual, gain)
+
+
+def bridged(angle: Floats, valid: Bools, timeline: Timeline) -> tuple[Floats, Bools]:
+    """Interpolate over the gate's brief gaps, if they are most of it and the angle survives them.
+
+    They are then the work of noise, and each cut would add the noise at its ends to the drift.
+    """
+    edges = np.flatnonzero(valid[1:] != valid[:-1])[int(not valid[0]) :]
+    before, after = edges[:-1:2], edges[1::2] + 1
+    brief = (after - before <= BRIEF + 1) & (timeline.segment[before] == timeline.segment[after])
+    before, after = before[brief], after[brief]
+    leaps, gaps = np.angle(np.exp(1j * (angle[after] - angle[before]))), after - before - 1
+    dropped = np.count_nonzero(timeline.present) - np.count_nonzero(valid)
+    if 2 * gaps.sum() <= dropped or np.cos(leaps).mean() < SURVIVES:
+        return angle, valid
+    angle, valid = angle.copy(), valid.copy()
+    for step in range(1, BRIEF + 1):
+        some = step <= gaps
+        angle[before[some] + step] = (angle[before] + leaps * step / (gaps + 1))[some]
+        valid[before[some] + step] = True
+    return angle, valid
 
 
 def _circular_moments(start: Floats, end: Floats) -> tuple[float, float]:

@@ -25,6 +25,8 @@ CLEAR_BEND, BAD_FIT = 8.0, 25.0
 LEAST_BEND = 0.4
 # In units of the noise's memory.
 FADED, PAST_A_BEND = 2.0, 10.0
+# The variance must reach this many times that of the noise, or of a wobble, to show diffusion.
+OUTGROWN = 3.0
 WIDEST = np.log(10.0)
 
 NO_DAMPING = Caveat(
@@ -87,6 +89,14 @@ def fit_variance(moved: Displacements) -> Fit:
     if (judged.variances < judged.variance / 2).any():
         return Fit(memory=fit.memory, warnings=(UNSTEADY,))
     return fit
+
+
+def fit_beyond_a_turn(moved: Displacements) -> Fit:
+    """What is left of a wobble comes and goes at every lag, so diffusion must outgrow it."""
+    beyond = moved.lags * abs(moved.drifts[0]) >= 2 * np.pi
+    grows = moved.variance[-1] > OUTGROWN * moved.variance[~beyond].max(initial=0)
+    fit = fit_variance(moved.at(beyond)) if grows and beyond.sum() >= LEAST_LAGS else Fit()
+    return bounded(moved) if fit.log_diffusion is None else fit
 
 
 def _fit_curve(moved: Displacements) -> Fit:
@@ -209,7 +219,7 @@ def _straight(moved: Displacements, first: int) -> Fit:
     start = max(min(start, len(moved.lags) - LEAST_LAGS), 0)
     near = _weighted_as_line(moved.at(slice(start, start + USUAL_LAGS)))
     line, diffusions = near.line()
-    if _levels_off(moved, near.moved.lags[-1], line):
+    if near.misfit(line) > BAD_FIT or _levels_off(moved, near.moved.lags[-1], line):
         return _from_longest_lags(moved)
     return _diffusion_alone(moved, diffusions, line, near.moved)
 
@@ -218,15 +228,14 @@ def _from_longest_lags(moved: Displacements) -> Fit:
     """For a variance that the curve does not follow: its final slope, if it has one."""
     last = moved.at(slice(-LEAST_LAGS, None))
     line, diffusions = weighted(last).line()
-    if line.diffusion * last.lags[-1] <= line.offset:
-        return bounded(moved)
     return _diffusion_alone(moved, diffusions, line, last)
 
 
 def _diffusion_alone(
     moved: Displacements, diffusions: Floats, curve: Curve, near: Displacements
 ) -> Fit:
-    if diffusions[0] <= half_width(diffusions[1:]):
+    noise = max(curve.offset, moved.variance[0] - curve.diffusion * moved.lags[0])
+    if diffusions[0] <= half_width(diffusions[1:]) or moved.variance[-1] <= OUTGROWN * noise:
         return bounded(moved)
     logs = np.log(diffusions[0]) + diffusions / diffusions[0] - 1
     return Fit(logs, lags=near.lags, curve=curve(near.lags), warnings=(NO_DAMPING,))

@@ -13,7 +13,7 @@ from attractory.core.errors import InputError
 from attractory.core.langevin.angle import slow_sampling
 from attractory.core.langevin.crosscheck import Evidence, Verdict, crosschecked
 from attractory.core.langevin.displacement import Displacements, displacements
-from attractory.core.langevin.fit import LEAST_LAGS, Fit, bounded, fit_variance, two_slopes
+from attractory.core.langevin.fit import Fit, fit_beyond_a_turn, fit_variance, two_slopes
 from attractory.core.langevin.intervals import drift_of, spreading
 from attractory.core.langevin.radius import radial_motion
 from attractory.core.langevin.result import AngleSource, Langevin, Method
@@ -154,7 +154,7 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
 
     def fit_within(spans: Ints, moved: Displacements | None = None) -> tuple[Displacements, Fit]:
         moved = moved or displacements(angle, spans)
-        fit = _fit_beyond_a_turn(moved) if steady and steady.cycle else fit_variance(moved)
+        fit = fit_beyond_a_turn(moved) if steady and steady.cycle else fit_variance(moved)
         return moved, two_slopes(moved, fit) if followed.method == "two-slope" else fit
 
     moved, fit = fit_within(track.spans, None if steady else track.moved)
@@ -179,9 +179,3 @@ def _fitted(followed: Langevin, track: Track, handedness: int | None) -> Langevi
         fitted_variance=fit.at(moved.lags),
         warnings=followed.warnings + slow_sampling(track.steps) + fit.warnings + no_ungated,
     )
-
-
-def _fit_beyond_a_turn(moved: Displacements) -> Fit:
-    beyond = moved.lags * abs(moved.drifts[0]) >= 2 * np.pi
-    fit = fit_variance(moved.at(beyond)) if beyond.sum() >= LEAST_LAGS else Fit()
-    return bounded(moved) if fit.log_diffusion is None else fit

@@ -7,7 +7,6 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints, quantiles
 from attractory.core.errors import InputError
-from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import Timeline
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.states import two_states
@@ -24,7 +23,6 @@ FLAT = 1e-3
 CROWDED = 2.3
 BEYOND_CORE, CLEAR_OF_CORE = 0.4, 3.0
 SECTORS, DIRECTIONS = 16, 256
-BLOCK_ROWS = 2**15
 
 
 @dataclass(frozen=True)
@@ -85,15 +83,13 @@ def _radii(sample: Floats, centre: Floats, rounding: Floats) -> Floats:
 
 def _about(plane: Floats, centre: Floats, rounding: Floats) -> tuple[Floats, Floats]:
     """Every row's angle and radius."""
-    angle, radius = np.empty(len(plane)), np.empty(len(plane))
+    from attractory.core.rings.kernels import to_polar
 
-    def fill(block: slice) -> None:
-        with np.errstate(invalid="ignore"):
-            x, y = rounding @ plane[block].T - (rounding @ centre)[:, None]
-        np.arctan2(y, x, out=angle[block])
-        np.sqrt(x * x + y * y, out=radius[block])
-
-    in_parallel(fill, blocks(len(plane), BLOCK_ROWS))
+    with np.errstate(invalid="ignore"):
+        turned = rounding @ plane.T
+        turned -= (rounding @ centre)[:, None]
+    radius, angle = turned
+    to_polar(radius, angle)
     return angle, radius
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints, quantiles
 from attractory.core.jackknife import half_width
-from attractory.core.langevin.angle import column_angle, sampled_pairs, unwrap
+from attractory.core.langevin.angle import bridged, column_angle, sampled_pairs, unwrap
 from attractory.core.langevin.displacement import Displacements, displacements
 from attractory.core.langevin.plane import Shape, polar
 from attractory.core.resampling import evenly_sampled
@@ -138,7 +138,8 @@ def follow_column(column: Floats, timeline: Timeline, valid: Bools | None) -> Tr
 
 def follow_plane(plane: Floats, timeline: Timeline, states: Ints | None) -> Track:
     ring = polar(plane, timeline, states)
-    track = _track(unwrap(ring.angle, timeline, gated=True), ring.valid, ring.radius, timeline)
+    angle, valid = bridged(ring.angle, ring.valid, timeline)
+    track = _track(unwrap(angle, timeline, gated=True), valid, ring.radius, timeline)
     return replace(track, shape=ring.shape, nested=ring.nested)
 
 
