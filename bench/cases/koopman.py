@@ -19,7 +19,7 @@ def compared(bench: Bench, work: str, coordinates: Floats, rows: Floats) -> Comp
     gap = multiplier_gap(ours.answer.modes, peer.answer["multipliers"])
     skill_gap = abs(ours.answer.skill - peer.answer["skill"])
     assert gap < 1e-8, f"λ off by {gap}"
-    assert skill_gap < 0.05, f"skill off by {skill_gap}"
+    assert skill_gap < 0.02, f"skill off by {skill_gap}"
     return Comparison(work, ours, peer, f"λ to {gap:.0e}, skill to {skill_gap:.0e}")
 
 
@@ -29,7 +29,7 @@ def convection_record(bench: Bench) -> Iterator[Comparison]:
     embedded = lab.submit("diffusion-map", wait=500, **given)["id"]
     served = bench.server.job("koopman", input=embedded, lag=LAG, horizon=LAG)
     row = compared(bench, f"Koopman, {len(rows):,} × 12", lab.array(embedded, "embedding"), rows)
-    assert served.http.answer["values"]["skill"] == row.library.answer.skill
+    assert abs(served.http.answer["values"]["skill"] - row.library.answer.skill) < 1e-9
     yield replace(row, served=served)
 
 

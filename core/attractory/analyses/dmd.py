@@ -59,11 +59,8 @@ def method(saved: Saved) -> str:
 
 
 def memory(parameters: DmdParameters, sizes: Sequence[Size]) -> int:
-    rows, width = (
-        sizes[0].rows,
-        len(parameters.columns or ()) or sizes[0].width,
-    )
-    return rows * (width + 24) + 16 * min(rows, width, LARGEST_EXACT) ** 2
+    rows, width = sizes[0].rows, len(parameters.columns or ()) or sizes[0].width
+    return rows * (width + 24) + 16 * min(rows, width, 2 * LARGEST_EXACT) ** 2
 
 
 ANALYSIS = Analysis(

@@ -12,11 +12,12 @@ from attractory.core.blas import one_blas_thread
 from attractory.core.correlation import longest_lag
 from attractory.core.errors import InputError
 from attractory.core.linear.eigenmodes import Eigenmodes, eigenmodes
-from attractory.core.linear.forecast import advanced, skill
+from attractory.core.linear.forecast import forecast, skill
 from attractory.core.linear.pairs import (
     BLOCK_ROWS,
     Features,
     about_typical,
+    for_each,
     moments,
     require_at_least,
     require_pairs,
@@ -31,13 +32,13 @@ from attractory.core.linear.rotation import (
     aliased,
     main_rotation,
     no_rotation,
-    unaliased_modes,
+    unaliased,
     with_whole_turns,
 )
 from attractory.core.modes import as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Array, Caveat, Mode, Value
-from attractory.core.threads import blocks, in_parallel
+from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline, as_series
 
 HELD_BACK = 0.2
@@ -127,12 +128,12 @@ def koopman(
     shares = explained / (variance or 1.0)
     fit, fastest = with_whole_turns(fit, shares, features, timeline, lag)
     turning = main_rotation(fit, shares, features, seen, timeline, lag)
-    modes, unaliased = as_modes(fit.multipliers, lag * dt), unaliased_modes(fit, lag * dt)
-    rotation = None if turning is None else unaliased[turning]
+    modes, leading = as_modes(fit.multipliers, lag * dt), unaliased(fit, turning or 0, lag * dt)
+    rotation = None if turning is None else leading
 
     progress.report(0.6, "Forecasting")
     testable = min(len(late), longest_lag(timeline))
-    horizon = horizon or _default_horizon(rotation or unaliased[0], dt, lag, testable)
+    horizon = horizon or _default_horizon(leading, dt, lag, testable)
     spaced = np.linspace(horizon, 0, MOST_LEADS, endpoint=False)
     leads = np.unique(spaced.round().clip(1)).astype(int)
     early_fit = eigenmodes(early_pairs)
@@ -179,9 +180,7 @@ def koopman(
         eigenfunctions=on_rows[:, :stored],
         shapes=fit.vectors[listed] @ loadings,
         lead_time=leads * dt,
-        forecast=typical
-        + mean
-        + advanced(fit, features(present[-1:]), leads / lag)[:, 0] @ loadings,
+        forecast=typical + mean + forecast(fit, features(present[-1:]), leads / lag) @ loadings,
         skill_by_lead=skills,
         rotating_eigenfunction=None if turning is None else on_rows[:, min(turning, stored)],
         warnings=warnings,
@@ -195,7 +194,7 @@ def _on_rows(fit: Eigenmodes, features: Features, timeline: Timeline) -> Complex
         with np.errstate(invalid="ignore", over="ignore"):
             functions[block] = fit.at(features(np.arange(block.start, block.stop)))
 
-    in_parallel(evaluate, blocks(len(timeline), BLOCK_ROWS))
+    for_each(evaluate, blocks(len(timeline), BLOCK_ROWS))
     functions[~timeline.present] = complex(np.nan, np.nan)
     return functions
 

@@ -14,7 +14,7 @@ def rates(multipliers: Complexes, lag_time: float) -> Complexes:
     """κ = Log λ / Δ. A negative λ turns by +π, and λ = 0 decays as fast as floats can say."""
     modulus = np.maximum(np.abs(multipliers), np.finfo(float).tiny)
     phase = np.arctan2(multipliers.imag + 0.0, multipliers.real)
-    return np.asarray((np.log(modulus) + 1j * phase) / lag_time)
+    return np.asarray(np.log(modulus) / lag_time + 1j * (phase / lag_time))
 
 
 def as_modes(multipliers: Complexes, lag_time: float) -> tuple[Mode, ...]:

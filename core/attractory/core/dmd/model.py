@@ -13,7 +13,7 @@ from attractory.core.dmd.signal import coefficients_of, signal_of
 from attractory.core.dmd.subspace import MOST_RANK, Subspace
 from attractory.core.errors import InputError
 from attractory.core.linear.pairs import require_at_least, require_pairs, rows_with
-from attractory.core.linear.rotation import aliased, main_rotation, no_rotation, unaliased_modes
+from attractory.core.linear.rotation import aliased, main_rotation, no_rotation, unaliased
 from attractory.core.modes import as_modes, whole_pairs
 from attractory.core.resampling import evenly_sampled
 from attractory.core.results import Caveat
@@ -73,7 +73,7 @@ def dmd(
     if not modes:
         return _without_modes(pod, lag, delays, center, method, warnings)
     turning = main_rotation(fit.modes, fit.shares, fit.features, observed, fit.timeline, lag)
-    rotation = None if turning is None else unaliased_modes(fit.modes, lag * timeline.dt)[turning]
+    rotation = None if turning is None else unaliased(fit.modes, turning, lag * timeline.dt)
     warnings += aliased(fit.modes, fit.shares, fit.fastest, lag)
     if turning is None:
         warnings += (no_rotation("DMD"),)

@@ -7,7 +7,7 @@ import numpy as np
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.errors import InputError
-from attractory.core.linear.pairs import about_typical, moments, picked, summed
+from attractory.core.linear.pairs import about_typical, for_each, moments, picked, summed
 from attractory.core.threads import blocks, in_parallel
 
 MOST_RANK = 200
@@ -36,7 +36,9 @@ class Subspace:
 def subspace(values: Floats, present: Ints, center: bool) -> Subspace:
     """The POD of the rows that are present."""
     count, width = len(present), values.shape[1]
-    if min(count, width) > LARGEST_EXACT:
+    short, long = sorted((count, width))
+    # The eigenvectors cost short³, which is little beside the products if the other side is long.
+    if short > LARGEST_EXACT * (2 if long > 4 * short else 1):
         return _by_iteration(values, present, center)
     if width > count:
         return _from_snapshots(values, present, center)
@@ -56,7 +58,7 @@ def _spanned(values: Floats, mean: Floats, variances: Floats, directions: Floats
             # In float64 the mean can come off afterwards, which saves a pass over the rows.
             np.subtract(picked(values, rows[block]) @ basis, middle, out=found[block])
 
-        in_parallel(project, blocks(len(rows), max(2**17 // len(mean), 64)))
+        for_each(project, blocks(len(rows), max(2**17 // len(mean), 64)))
         return found
 
     size = min(_above_rounding(variances), directions.shape[1])
@@ -66,18 +68,19 @@ def _spanned(values: Floats, mean: Floats, variances: Floats, directions: Floats
 def _from_snapshots(values: Floats, present: Ints, center: bool) -> Subspace:
     count, mean = len(present), np.zeros(values.shape[1])
 
-    strips = blocks(values.shape[1], max(BLOCK_CELLS // count, 1))
+    strips = blocks(values.shape[1], max(BLOCK_CELLS // count, count))
 
     def products(columns: slice) -> Floats:
         strip = picked(values[:, columns], present)
         deviations = np.subtract(strip, center * strip[0], dtype=float)
-        if center:
-            shift = deviations.mean(axis=0)
-            mean[columns] = strip[0] + shift
-            deviations -= shift
+        mean[columns] = center * (strip[0] + np.dot(np.full(count, 1 / count), deviations))
         return np.asarray(deviations @ deviations.T)
 
-    variances, histories = _descending(summed(products, strips) / count)
+    gram = summed(products, strips) / count
+    if center:
+        gram -= gram.mean(axis=0)
+        gram -= gram.mean(axis=1, keepdims=True)
+    variances, histories = _descending(gram)
     size = _above_rounding(variances)
     lengths = np.sqrt(count * variances[:size])
 
@@ -98,19 +101,23 @@ def _from_snapshots(values: Floats, present: Ints, center: bool) -> Subspace:
 def _by_iteration(values: Floats, present: Ints, center: bool) -> Subspace:
     """The leading directions by subspace iteration; the others share what variance is left."""
     count, width = len(present), values.shape[1]
-    stretches = [present[block] for block in blocks(count, max(BLOCK_CELLS // width, 64))]
+    stretches = blocks(count, max(BLOCK_CELLS // width, 256))
     deviations, typical = about_typical(values, present)
-    mean = center * (typical + sum(deviations(rows).sum(axis=0) for rows in stretches) / count)
-    image = np.random.default_rng(0).standard_normal((width, MOST_RANK + 20))
+    shift = summed(lambda rows: deviations(present[rows]).sum(axis=0), stretches) / count
+    mean = center * (typical + shift)
+
+    def products(rows: slice) -> Floats:
+        """ZᵀZ times the basis, with each column's sum of squares beside it."""
+        block = picked(values, present[rows]) - mean
+        return np.column_stack([block.T @ (block @ basis), np.einsum("ij,ij->j", block, block)])
+
+    image: Floats = np.random.default_rng(0).standard_normal((width, MOST_RANK + 20))
     for _ in range(POWER_STEPS):
-        basis, image, total = np.linalg.qr(image).Q, np.zeros_like(image), 0.0
-        for rows in stretches:
-            block = picked(values, rows) - mean
-            image += block.T @ (block @ basis)
-            total += float(np.vdot(block, block))
+        basis = np.linalg.qr(image).Q
+        image, squares = np.hsplit(summed(products, stretches), [-1])
     leading, turns = _descending(basis.T @ image / count)
     rest = min(count, width) - len(leading)
-    others = np.full(rest, max(total / count - float(leading.sum()), 0.0) / rest)
+    others = np.full(rest, max(float(squares.sum() / count - leading.sum()), 0.0) / rest)
     return _spanned(values, mean, np.concatenate([leading, others]), basis @ turns)
 
 

@@ -4,24 +4,29 @@ import numpy as np
 
 from attractory.core.arrays import Floats, Ints
 from attractory.core.linear.eigenmodes import Eigenmodes
-from attractory.core.linear.pairs import BLOCK_ROWS, Features, sampled
+from attractory.core.linear.pairs import BLOCK_ROWS, Features, picked, sampled
 from attractory.core.modes import rates
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
 
-STARTS = 512
+STARTS = 4096
 
 
-def advanced(fit: Eigenmodes, features: Floats, lags: Floats) -> Floats:
-    """The expected features, less their mean, each of the `lags` later: Re Σ λ^t φ v.
+def forecast(fit: Eigenmodes, features: Floats, lags: Floats) -> Floats:
+    """The features, less their mean, that are expected each of the `lags` after one row."""
+    return np.asarray(np.append(features - fit.mean, 1) @ _advancing(fit, lags))
 
-    The shape is (lags, rows, features). No |λ| counts as over 1, since the features are bounded.
+
+def _advancing(fit: Eigenmodes, lags: Floats) -> Floats:
+    """Re Σ λ^t φ v, as a matrix that acts on (x − mean, 1) for each of the `lags`.
+
+    No |λ| counts as over 1, since the features are bounded.
     """
     growth = np.minimum(rates(fit.multipliers, 1.0).real, 0)
     onward = np.exp(np.outer(lags, growth + 1j * fit.phases))[:, :, None] * fit.vectors
-    expected = (features - fit.mean) @ np.ascontiguousarray((fit.weights @ onward).real)
-    expected += (fit.offset @ (onward - fit.vectors)).real[:, None]
-    return np.asarray(expected)
+    return np.hstack(
+        [(fit.weights @ onward).real, (fit.offset[None] @ (onward - fit.vectors)).real]
+    )
 
 
 def skill(
@@ -39,22 +44,27 @@ def skill(
     `deviations` gives the observed rows less their mean. NaN where no start reaches that far.
     """
     starts = sampled(starts, STARTS)
-    ends = np.minimum(starts + leads[:, None], len(timeline) - 1)
-    reached = (ends - starts == leads[:, None]) & (
-        timeline.segment[ends] == timeline.segment[starts]
-    )
+    ends = timeline.spans()[:, 1]
+    room = ends[np.searchsorted(ends, starts, side="right")] - starts
+    usable = [np.flatnonzero(room > lead) for lead in leads]
     is_needed = np.zeros(len(timeline), bool)
-    is_needed[ends[reached]] = True
-    needed = np.flatnonzero(is_needed)
+    for lead, own in zip(leads, usable, strict=True):
+        is_needed[starts[own] + lead] = True
+    needed, place = np.flatnonzero(is_needed), np.empty(len(timeline), np.intp)
+    place[needed] = np.arange(len(needed))
     # |z − x B|² needs only |z|² and z Bᵀ, however wide z is.
     squares, projected = np.empty(len(needed)), np.empty((len(needed), len(loadings)))
-    for block in blocks(len(needed), max(64 * BLOCK_ROWS // loadings.shape[1], 1)):
+    for block in blocks(len(needed), max(16 * BLOCK_ROWS // loadings.shape[1], 16)):
         rows = deviations(needed[block])
         squares[block], projected[block] = np.vecdot(rows, rows), rows @ loadings.T
-    overlaps, forecasts = loadings @ loadings.T, advanced(fit, features(starts), leads / lag)
-    skills = np.full(len(leads), np.nan)
-    for index, usable in enumerate(reached):
-        at, expected = np.searchsorted(needed, ends[index, usable]), forecasts[index, usable]
+    known = np.column_stack([features(starts) - fit.mean, np.ones(len(starts))])
+    all_pairs = known.T @ known
+    overlaps, skills = loadings @ loadings.T, np.full(len(leads), np.nan)
+    for index, (own, step) in enumerate(zip(usable, _advancing(fit, leads / lag), strict=True)):
+        at, x = place[starts[own] + leads[index]], picked(known, own)
         if total := squares[at].sum():
-            skills[index] = np.vdot(expected, 2 * projected[at] - expected @ overlaps) / total
+            cut_off = known[room <= leads[index]]
+            pairs = all_pairs - cut_off.T @ cut_off
+            gain = 2 * (x.T @ picked(projected, at)) - pairs @ step @ overlaps
+            skills[index] = np.vdot(step, gain) / total
     return skills

@@ -65,8 +65,17 @@ def moments(rows: Ints, *sets: Features) -> Moments:
 
 def summed(work: Callable[[slice], Floats], parts: Sequence[slice]) -> Floats:
     """Σ work(part), in an order that does not depend on the number of threads."""
-    lanes = [parts[lane] for lane in blocks(len(parts), max(-(-len(parts) // LANES), 3))]
-    return reduce(iadd, in_parallel(lambda lane: reduce(iadd, map(work, lane)), lanes))
+    return reduce(iadd, in_parallel(lambda lane: reduce(iadd, map(work, lane)), _lanes(parts)))
+
+
+def for_each(work: Callable[[slice], None], parts: Sequence[slice]) -> None:
+    in_parallel(lambda lane: list(map(work, lane)), _lanes(parts))
+
+
+def _lanes(parts: Sequence[slice]) -> list[Sequence[slice]]:
+    """A few shares of the parts, or one where threads would cost more than they save."""
+    count = min(LANES, 2 * (len(parts) // 4)) or 1
+    return [parts[lane::count] for lane in range(count)]
 
 
 def shifted(features: Features, *shifts: int) -> Features:

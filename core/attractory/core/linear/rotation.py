@@ -36,34 +36,31 @@ def main_rotation(
 
     The modes are in order of their `shares` of the variance of the `observed` rows.
     """
-    modes = unaliased_modes(fit, lag)
-    rows, size = int(np.count_nonzero(timeline.present)), len(modes)
+    rows, size, turns = int(np.count_nonzero(timeline.present)), len(shares), fit.phases / lag
     found: list[int] = []
-    for index, mode in enumerate(modes):
+    for index in np.flatnonzero((fit.multipliers.imag != 0) & (turns > 0)).tolist():
+        if shares[index] < (shares[found[0]] / 4 if found else LEAST_SHARE):
+            break
+        mode = unaliased(fit, index, lag)
         turn, decay = mode.angular_frequency, abs(mode.decay_rate)
         # Sampling scatters the rates of n like modes over a disc of about this radius.
         scatter = np.sqrt(size * decay / rows)
         if (
-            mode.imag
-            and turn > 0
-            and shares[index] >= (shares[found[0]] / 4 if found else LEAST_SHARE)
-            and is_rotation(mode, noise=2 * np.sqrt(size / fit.pairs) * fit.residual)
+            is_rotation(mode, noise=2 * np.sqrt(size / fit.pairs) * fit.residual)
             and turn > max(3 * scatter, 2 * np.pi * LEAST_CYCLES / rows)
             and _swings_back(fit.take(np.array([index])), features, observed, timeline, turn)
         ):
             found.append(index)
-    for index in sorted(found[1:], key=lambda index: modes[index].angular_frequency):
-        order = modes[found[0]].angular_frequency / modes[index].angular_frequency
+    for index in sorted(found[1:], key=lambda index: turns[index]):
+        order = turns[found[0]] / turns[index]
         if round(order) > 1 and abs(order / round(order) - 1) < 0.02:
             return index
     return next(iter(found), None)
 
 
-def unaliased_modes(fit: Eigenmodes, lag_time: float) -> tuple[Mode, ...]:
-    return tuple(
-        replace(mode, angular_frequency=float(phase / lag_time))
-        for mode, phase in zip(as_modes(fit.multipliers, lag_time), fit.phases, strict=True)
-    )
+def unaliased(fit: Eigenmodes, index: int, lag_time: float) -> Mode:
+    [mode] = as_modes(fit.multipliers[[index]], lag_time)
+    return replace(mode, angular_frequency=float(fit.phases[index] / lag_time))
 
 
 def with_whole_turns(
