@@ -84,6 +84,13 @@ def test_slow_noise_has_no_states(width, memory):
         assert two_states(noise).count == 1
 
 
+def test_a_ring_seen_from_its_side_round_a_crowded_core_is_a_state():
+    flow = convection(9_280, seed=47, **MAJORITY)
+    embedding = diffusion_map(flow.values, flow.timeline, count=4, landmarks=1_000).embedding
+    found = two_states(embedding[:, :2], further=embedding[:, 2:])
+    assert matched(found, ~flow.double_roll) > 0.9
+
+
 def test_the_outer_state_is_numbered_one():
     flow, embedding, timeline = embedded(9_280)
     assert matched(two_states(embedding[:, :2], timeline), ~flow.double_roll) > 0.95

@@ -125,9 +125,10 @@ def method(saved: Saved) -> str:
         "exits": "are the time spent in it over the number of exits",
         "visits": "are the time spent in it over the number of moves to another state's core",
     }
+    reach = " The intervals reach down to the time over the number of exits."
     return (
         f"{text} Each one's lifetime and 95% interval {ways[values['lifetime_method']]}, with a "
-        "block jackknife."
+        f"block jackknife.{reach if values['lifetime_method'] == 'visits' else ''}"
     )
 
 

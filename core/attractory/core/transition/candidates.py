@@ -20,7 +20,7 @@ FLOOR = 5.0
 REFITS = 3
 GAP = 6.0
 FEW_LEVELS = 100
-MOST_LOPSIDED = 0.5
+MOST_LOPSIDED, CROWDED = 0.5, 0.7
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,9 @@ def _inner_state(points: Floats, squared: Floats) -> InnerState | None:
         if height is None:
             return None
         inner = height < 0.5
-    if abs(_phasors(*offsets[:2].compress(~inner, axis=1)).mean()) > MOST_LOPSIDED:
+    # Round a crowded core, the first two axes may show a ring from its side.
+    lopsided = abs(_phasors(*offsets[:2].compress(~inner, axis=1)).mean()) > MOST_LOPSIDED
+    if lopsided and inner.mean() < CROWDED:
         return None
     return InnerState(centre, plane, float(floor), _by_angle(inner, _phasors(across, up)))
 

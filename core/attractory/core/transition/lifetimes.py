@@ -1,13 +1,15 @@
 """How long a state lasts: its mean stay, with a 95% interval."""
 
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle
 from typing import Literal
 
 import numpy as np
 import scipy
 
-from attractory.core.arrays import Ints
-from attractory.core.correlation import longest_lag
+from attractory.core.arrays import Floats, Ints
+from attractory.core.correlation import first_lag, longest_lag
 from attractory.core.jackknife import BLOCKS, half_width, positive_estimate, without_each
 from attractory.core.results import Caveat, Estimate
 from attractory.core.timeline import Timeline
@@ -17,7 +19,7 @@ from attractory.core.transition.visits import BETWEEN, Visits, visits
 type LifetimeRule = Literal["autocorrelation", "exits"]
 type LifetimeMethod = Literal["autocorrelation", "exits", "visits"]
 
-LEVELS = (0.6, 0.25)
+EARLY_LEVEL, LATE_LEVEL = 0.6, 0.25
 DISAGREEMENT = 1.5
 LEAST_REACH = 1.4
 
@@ -49,7 +51,12 @@ def lifetimes(
         replace(life, low=min(life.low, shortened.low))
         for life, shortened in zip(settled, crossed, strict=True)
     )
-    decayed = [_from_decay(Indicator(state == n, timeline)) for n in range(sets)]
+    # Two states' indicators have one autocorrelation.
+    decays = [_decay(Indicator(state == n, timeline)) for n in range(1 if sets == 2 else sets)]
+    decayed = [
+        None if rate is None else _from_decay(rate, Indicator(state == n, timeline))
+        for n, rate in zip(range(sets), cycle(decays))
+    ]
     plausible = tuple(
         life
         for life, bounds in zip(decayed, counted, strict=True)
@@ -70,20 +77,26 @@ def lifetimes(
     return Lifetimes(counted, "visits", (Caveat("lifetimes_counted", message),))
 
 
-def _from_decay(indicator: Indicator) -> Estimate | None:
+def _decay(indicator: Indicator) -> Floats | None:
+    """The autocorrelation's rate of decay, for the whole record and without each block."""
     most = longest_lag(indicator.timeline) * 3 // 4
-    early, late = (indicator.lag_under(level, most) for level in LEVELS)
+    correlation = cache(indicator.correlation)
+    early = first_lag(lambda lag: correlation(lag) < EARLY_LEVEL, most)
+    late = first_lag(lambda lag: correlation(lag) < LATE_LEVEL, most)
     if early is None or (late is None and most < LEAST_REACH * early):
         return None
     # Where the segments end before the decay does, the part that they hold must do.
     late = late or most
     early = min(early, late - 1)
-    rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
     sums = (without_each(indicator.tallies(lag, BLOCKS)).tolist() for lag in (early, late))
     first, last = np.array([list(map(correlation_of, *each, strict=True)) for each in sums])
     if not ((first > last) & (last > 0)).all():
         return None
-    rate = np.log(first / last) / ((late - early) * indicator.timeline.dt)
+    return np.asarray(np.log(first / last) / ((late - early) * indicator.timeline.dt))
+
+
+def _from_decay(rate: Floats, indicator: Indicator) -> Estimate:
+    rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
     life = 1 / (rate * (1 - inside / rows))
     return positive_estimate(life[0], life[1:], indicator.timeline.unit)
 

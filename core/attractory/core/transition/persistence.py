@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from attractory.core.arrays import Bools, Floats, Ints
-from attractory.core.correlation import first_lag, longest_lag
+from attractory.core.correlation import longest_lag
 from attractory.core.timeline import Timeline
 from attractory.core.transition.visits import visits
 
@@ -38,9 +38,6 @@ class Indicator:
 
     def correlation(self, lag: int) -> float:
         return correlation_of(*self.tallies(lag).ravel().tolist())
-
-    def lag_under(self, level: float, most: int) -> int | None:
-        return first_lag(lambda lag: self.correlation(lag) < level, most)
 
 
 def correlation_of(pairs: float, starts: float, ends: float, both: float) -> float:
