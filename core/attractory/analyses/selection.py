@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from attractory.core.indexing import as_slice
 from attractory.core.moments import pooled_moments
 from attractory.core.threads import blocks
 from attractory.core.timeline import Timeline
+from attractory.core.wording import listed
 from attractory.formats.dataset import Columns, Dataset
 
 BLOCK_CELLS = 2**21
@@ -75,14 +77,23 @@ class Selected:
 
     def __getitem__(self, window: tuple[slice | Ints, slice]) -> Floats:
         rows, columns = window
-        across = as_slice(self.column_numbers[columns])
-        down = as_slice(self.row_numbers[rows])
-        if not isinstance(down, slice) and not isinstance(across, slice):
-            down = down[:, None]
-        block = np.asarray(self.dataset.values)[down, across]
+        block = self._view[rows, columns] if self._view is not None else self._cells(rows, columns)
         if self.offset is not None:
             block = block - self.offset[columns]
         return block if self.scale is None else block / self.scale[columns]
+
+    @cached_property
+    def _view(self) -> Floats | None:
+        """The chosen cells, if they are evenly spaced and so need no copy."""
+        down, across = as_slice(self.row_numbers), as_slice(self.column_numbers)
+        even = isinstance(down, slice) and isinstance(across, slice)
+        return np.asarray(self.dataset.values)[down, across] if even else None
+
+    def _cells(self, rows: slice | Ints, columns: slice) -> Floats:
+        down, across = as_slice(self.row_numbers[rows]), as_slice(self.column_numbers[columns])
+        if not isinstance(down, slice) and not isinstance(across, slice):
+            down = down[:, None]
+        return np.asarray(self.dataset.values)[down, across]
 
     def load(self) -> Floats:
         """All values. Without an offset or a scale this may be a read-only view of the file."""
@@ -126,11 +137,12 @@ def select(dataset: Dataset, selection: Selection) -> Selected:
     """Apply all of the selection but `standardize`, which may need other runs or a basis."""
     rows = _rows_between(dataset, selection.start, selection.stop)[:: selection.stride]
     columns = _columns_named(dataset, selection.columns)
+    whole = len(rows) == len(dataset.timeline) and selection.stride == 1
     return Selected(
         dataset,
         rows,
         columns,
-        dataset.timeline.take(rows, selection.stride),
+        dataset.timeline if whole else dataset.timeline.take(rows, selection.stride),
         _describe(dataset.columns, columns, keep_units=selection.scale is None),
         _for_each_column("offset", selection.offset, len(columns)),
         _for_each_column("scale", selection.scale, len(columns)),
@@ -171,7 +183,7 @@ def _columns_named(dataset: Dataset, wanted: Sequence[str] | None) -> Ints:
         known |= {columns.name(n): np.array([n]) for n in range(columns.width)}
     for name in wanted:
         if name not in known:
-            shown = ", ".join(list(known)[:30]) + (", …" if len(known) > 30 else "")
+            shown = listed(list(known), most=30)
             raise InputError(
                 "unknown_column", f"{dataset.name} has no column {name}; it has {shown}."
             )
