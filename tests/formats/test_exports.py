@@ -37,7 +37,7 @@ def results(tmp_path_factory):
         bench.add(run.values, run.timeline, name=name, grid=grid, weights=fields.areas)
         for run, name in zip(fields.runs, HOSTILE, strict=False)
     ]
-    embedding = bench.keep(bench.run("diffusion-map", input=data, landmarks=500))
+    embedding = bench.keep(bench.run("diffusion-map", input=data, landmarks=400))
     requests = {name: {"input": data} for name in analyses() if name != "sweep"} | {
         "diffusion-map": {"input": data, "landmarks": 400},
         "transition-matrix": {"input": embedding},
