@@ -16,7 +16,6 @@ from attractory.core.results import Array, Caveat, Estimate, Value
 from attractory.core.rings.harmonics import Cosines, fit_rings
 from attractory.core.rings.layout import layout
 from attractory.core.rings.sensors import Sensors
-from attractory.core.threads import blocks, in_parallel
 from attractory.core.timeline import MISSING, Timeline, as_series
 from attractory.core.transition.boxes import sample_rows
 from attractory.core.transition.lifetimes import lifetimes
@@ -27,7 +26,6 @@ SINGLE, DOUBLE, UNDEFINED = 0, 1, 2
 WEAKEST = 0.15
 CLEARLY_ABOVE_CHANCE = 0.1
 SAMPLE = 1024
-BLOCK_ROWS = 2**14
 BY_RING = ("row", "ring")
 
 
@@ -83,7 +81,7 @@ def ring_fit(
     if rings is None and len(table) > 1:
         message = f"The columns were taken as {len(table)} rings; set rings if that is not so."
         warnings.append(Caveat("rings_chosen", message))
-    size, direction, alignment, blend = _compared(cosines.coefficients)
+    size, direction, alignment, blend = cosines.compared
     level, amplitude, angle = cosines.coefficients.transpose(1, 0, 2)
     timeline = timeline.without(np.isnan(size))
     present = timeline.present
@@ -108,13 +106,13 @@ def ring_fit(
             "rings, azimuths and the sensors' offsets."
         )
         warnings.append(Caveat("no_roll", message))
-    state = np.where(defined, alignment < 0, np.int8(UNDEFINED))
-    state[~present] = MISSING
+    state = (alignment < 0).view(np.int8)
+    state[~defined], state[~present] = UNDEFINED, MISSING
     shares = [np.count_nonzero(state == n) / (len(rows) - unfitted) for n in range(UNDEFINED + 1)]
     lives, about_lives = _lifetimes(blend, state, timeline)
     # The roll's angle slips where the roll has under half its usual size.
     trusted = state == SINGLE
-    direction[~(trusted & (size > _median(size[trusted]) / 2))] = np.nan
+    direction[~(trusted & (size > _median(size, trusted) / 2))] = np.nan
     return RingFit(
         rings=len(table),
         explained=cosines.explained,
@@ -150,33 +148,13 @@ def _about_readings(
         yield Caveat("missing_readings", message)
 
 
-def _compared(coefficients: Floats) -> Floats:
-    """Turn each ring's wave w = a + ib into δ and θ, in place, and compare the rings.
-
-    Gives |Σw|, arg Σw, cos(θ₁ − θₙ) and |w₁ − wₙ| − |w₁ + wₙ| for each row.
-    """
-    from attractory.core.rings.kernels import to_polar
-
-    found = np.empty((4, coefficients.shape[2]))
-
-    def compare(block: slice) -> None:
-        waves = coefficients[:, 1:, block]
-        waves.sum(axis=0, out=found[:2, block])
-        inner = (waves[0] * waves[-1]).sum(axis=0)
-        for x, y in (*waves, found[:2, block]):
-            to_polar(x, y)
-        top, bottom = waves[0, 0], waves[-1, 0]
-        squares = (top**2 + bottom**2) / 2
-        found[2, block] = inner / np.maximum(top * bottom, np.finfo(float).tiny)
-        found[3, block] = np.sqrt(2 * abs(squares - inner)) - np.sqrt(2 * abs(squares + inner))
-
-    in_parallel(compare, blocks(found.shape[1], BLOCK_ROWS))
-    return found
-
-
-def _median(values: Floats) -> float:
-    """The upper one, which takes a third of the time of `np.median`; 0 if there are no values."""
-    return float(np.partition(values, len(values) // 2)[len(values) // 2]) if len(values) else 0.0
+def _median(values: Floats, chosen: Bools) -> float:
+    """The upper one, which takes a third of the time of `np.median`; 0 if none is chosen."""
+    own = values[chosen]
+    if not len(own):
+        return 0.0
+    own.partition(len(own) // 2)
+    return float(own[len(own) // 2])
 
 
 def _lifetimes(
@@ -192,8 +170,10 @@ def _lifetimes(
             "The rings do not show both a single and a double roll, so there are no lifetimes."
         )
         return (), (Caveat("no_states", message),)
-    low, high = _median(blend[single]), _median(blend[double])
-    even = evenly_sampled(((blend - low) / (high - low))[:, None], timeline)
+    low, high = _median(blend, single), _median(blend, double)
+    blend -= low
+    blend /= high - low
+    even = evenly_sampled(blend[:, None], timeline)
     states = split_at_half(even.values[:, 0], even.timeline)
     objection = states.objection
     if not objection:

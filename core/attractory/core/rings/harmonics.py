@@ -12,13 +12,15 @@ BLOCK_CELLS = 2**18
 
 @dataclass(frozen=True)
 class Cosines:
-    """z ≈ z₀ + a cos φ + b sin φ, with `coefficients` as rings × (z₀, a, b) × rows.
+    """z ≈ z₀ + δ cos(φ − θ), with `coefficients` as rings × (z₀, δ, θ) × rows.
 
+    `compared` is what `kernels.compare_rings` finds.
     `explained` is the share of the variance around the rings that is fitted, and `by_chance` that
     share in white noise. `used` counts each column's usable readings.
     """
 
     coefficients: Floats
+    compared: Floats
     explained: float
     by_chance: float
     used: Floats
@@ -32,19 +34,20 @@ class Cosines:
 
 def fit_rings(rows: Floats, table: Floats) -> Cosines:
     """Least squares for each row, and each ring in the `Sensors.table`."""
-    from attractory.core.rings.kernels import fit_cosines
+    from attractory.core.rings.kernels import compare_rings, fit_cosines
 
-    coefficients = np.empty((len(table), 3, len(rows)))
+    coefficients, compared = np.empty((len(table), 3, len(rows))), np.empty((4, len(rows)))
 
     def fit(block: slice) -> Floats:
         # One type of array, so that the kernel is compiled once.
         readings = np.ascontiguousarray(rows[block], np.float64)
         readings.flags.writeable = False
         pairs = zip(table, coefficients, strict=True)
-        return np.array([fit_cosines(readings, *ring, block.start) for ring in pairs])
+        tallies = [fit_cosines(readings, *ring, block.start) for ring in pairs]
+        compare_rings(coefficients, compared, block.start, block.stop)
+        return np.array(tallies)
 
     tallies = np.sum(in_parallel(fit, blocks(len(rows), BLOCK_CELLS // rows.shape[1] + 1)), axis=0)
     explained, total, fits, freedom = tallies[:, :4].sum(axis=0).tolist()
-    return Cosines(
-        coefficients, explained / (total or 1), fits / (freedom or 1), tallies[:, 4:].ravel()
-    )
+    used = tallies[:, 4:].ravel()
+    return Cosines(coefficients, compared, explained / (total or 1), fits / (freedom or 1), used)

@@ -85,3 +85,25 @@ def to_polar(first: Floats, second: Floats) -> None:
             series = series * (tangent * tangent) + coefficient
         angle = 0.0 if radius == 0 else 8 * tangent * series
         first[j], second[j] = radius, np.copysign(np.pi, y) - angle if x < 0 else angle
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+def compare_rings(fitted: Floats, found: Floats, start: int, stop: int) -> None:
+    """In these rows, turn each ring's wave w = a + ib into δ and θ, and compare the rings.
+
+    `found` gets |Σw|, arg Σw, cos(θ₁ − θₙ) and |w₁ − wₙ| − |w₁ + wₙ|.
+    """
+    a, b = fitted[0, 1, start:stop], fitted[0, 2, start:stop]
+    c, d = fitted[-1, 1, start:stop], fitted[-1, 2, start:stop]
+    alignment, blend = found[2, start:stop], found[3, start:stop]
+    for j in range(stop - start):
+        inner, first, last = a[j] * c[j] + b[j] * d[j], a[j] ** 2 + b[j] ** 2, c[j] ** 2 + d[j] ** 2
+        alignment[j] = inner / (np.sqrt(first) * np.sqrt(last))
+        blend[j] = np.sqrt(abs(first + last - 2 * inner)) - np.sqrt(abs(first + last + 2 * inner))
+    across, up = found[0, start:stop], found[1, start:stop]
+    for ring in range(len(fitted)):
+        a, b = fitted[ring, 1, start:stop], fitted[ring, 2, start:stop]
+        for j in range(stop - start):
+            across[j], up[j] = (across[j] + a[j], up[j] + b[j]) if ring else (a[j], b[j])
+        to_polar(a, b)
+    to_polar(across, up)

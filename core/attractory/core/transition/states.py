@@ -89,8 +89,9 @@ def checked(
     state: Ints, between: Bools, timeline: Timeline, count: int, floor: float = 0.0
 ) -> States:
     """These labels as states, or one state if they have no lifetimes."""
-    state = np.where(timeline.present, state, np.int8(MISSING))
-    core = np.where(between & timeline.present, np.int8(BETWEEN), state)
+    state, core = state.astype(np.int8), state.astype(np.int8)
+    core[between] = BETWEEN
+    state[~timeline.present] = core[~timeline.present] = MISSING
     reason = objection(state, core, timeline, count, floor)
     return one_state(timeline, reason) if reason else States(state, core, count)
 
