@@ -121,4 +121,5 @@ def huge_container(bench: Bench) -> Iterator[Comparison]:
     )
 
 
-CASES = [every_format, real_files, huge_container]
+# The huge file is first, before the server has loaded every other format's library.
+CASES = [huge_container, every_format, real_files]

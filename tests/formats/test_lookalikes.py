@@ -173,6 +173,7 @@ def test_names_that_differ_only_in_case_are_not_taken_for_units(read):
         (A, None),
         (A, ROWS),
         (np.r_[0, A], None),
+        (np.cumsum(A**2), None),
         (np.round(2048 + 9 * A).astype(int), None),
         (A, pd.Index([f"run {n}" for n in ROWS], name="label")),
         (A, pd.MultiIndex.from_product([["left"], [f"run {n}" for n in ROWS]])),

@@ -45,4 +45,6 @@ def _stands_apart(numbers: list[str], rows: list[list[str]]) -> bool:
     if len(steps) > 2 and leap > LEAP * max(steps) > 0:
         return True
     has_decimals = all(re.search(r"(?i)[.,e]|nan|^$", row[-1]) for row in rows)
-    return has_decimals and (len(numbers) > 2 or not (np.diff(first) > 0).all())
+    # Python writes so many digits, and would have written a zero as 0.0.
+    is_python = any(re.search(r"[1-9](?:\.?\d){16}", row[-1]) for row in rows)
+    return has_decimals and (is_python or len(numbers) > 2 or not (np.diff(first) > 0).all())
