@@ -83,7 +83,9 @@ def _overlapping(time: Matrix) -> Iterator[Floats]:
 
 
 def _is_rising(time: Floats) -> bool:
-    return bool((np.abs(time) < LARGEST_TIME).all() and (np.diff(time) > 0).all())
+    return bool(
+        time[0] > -LARGEST_TIME and time[-1] < LARGEST_TIME and (time[1:] > time[:-1]).all()
+    )
 
 
 def _rows_in_order(time: Floats, source: Source) -> Ints:
@@ -171,15 +173,15 @@ def _surviving(time: Floats, is_clock: bool, source: Source) -> Ints:
 def _step_and_breaks(time: Matrix) -> tuple[float, Ints, float]:
     """The mean step, the segments' first rows, and the steps' relative standard deviation."""
     every = time.rows // SAMPLED_STEPS + 1
-    typical = typical_step(np.concatenate([np.diff(t)[::every].copy() for t in _overlapping(time)]))
+    typical = typical_step(np.concatenate([t[1::every] - t[:-1:every] for t in _overlapping(time)]))
     breaks, row, moments = [np.zeros(1, int)], 1, np.zeros(4)
     for block in _overlapping(time):
         steps = np.diff(block)
         joined = joined_steps(steps, typical)
         breaks.append(row + np.flatnonzero(~joined))
         row += len(steps)
-        excess = steps[joined] / typical - 1
-        exact = int((np.abs(excess) < 1e-7).sum())
+        excess = (steps if joined.all() else steps[joined]) / typical - 1
+        exact = np.count_nonzero(np.abs(excess) < 1e-7)
         moments += len(excess), excess.sum(), np.square(excess).sum(), exact
     firsts = np.concatenate(breaks)
     count = max(moments[0], 1)

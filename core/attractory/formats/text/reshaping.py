@@ -7,6 +7,7 @@ import numpy as np
 
 from attractory.core.arrays import Floats
 from attractory.core.errors import InputError
+from attractory.formats.reading import trends
 from attractory.formats.reading.source import Source
 from attractory.formats.reading.table import Table
 from attractory.formats.text.cells import kind_of, rough_numbers
@@ -16,6 +17,7 @@ from attractory.formats.text.splitting import is_comment, split
 
 HEAD_BYTES = 2**16
 HEAD_LINES = 1000
+RISING_LINES = 40
 LEAST_RECORDS = 5
 FEW_LINES = 8
 COMPARED_LINES = 200
@@ -40,6 +42,8 @@ def unwrapped(first: bytes, layout: Layout, source: Source) -> Source | None:
         return None
     separator = layout.separator
     head = _lines(first[layout.start : layout.start + HEAD_BYTES])[:HEAD_LINES]
+    if trends.is_rising(_first_numbers(head[:RISING_LINES], separator)):
+        return None
     if (count := _lines_in_record(_first_numbers(head, separator))) == 1:
         return None
     above = list(layout.above)
