@@ -181,7 +181,7 @@ def _step_and_breaks(time: Matrix) -> tuple[float, Ints, float]:
         breaks.append(row + np.flatnonzero(~joined))
         row += len(steps)
         excess = (steps if joined.all() else steps[joined]) / typical - 1
-        exact = np.count_nonzero(np.abs(excess) < 1e-7)
+        exact = int(np.count_nonzero(np.abs(excess) < 1e-7))
         moments += len(excess), excess.sum(), np.square(excess).sum(), exact
     firsts = np.concatenate(breaks)
     count = max(moments[0], 1)
