@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from attractory.core.arrays import Bools, Floats, as_rows
 from attractory.core.errors import InputError
 from attractory.core.overlap.gaps import require_snapshots, without_gaps
-from attractory.core.overlap.pool import Allocate, Pool, Snapshots
+from attractory.core.overlap.pool import Allocate, Pool, Snapshots, all_rows
 from attractory.core.results import Caveat
-from attractory.core.threads import in_parallel
+from attractory.core.threads import blocks, in_parallel
 
 MOST_RUNS = 1000
 LARGEST_VALUE = 1e135
-SURVEY_PANEL = 4096
+SURVEY_PANEL, SURVEY_ROWS = 4096, 2**18
 
 
 def as_runs(
@@ -49,7 +49,7 @@ def pooled(
 ) -> tuple[Pool, tuple[Caveat, ...]]:
     """The usable snapshots of those `selected`, and what was done about missing values."""
     width = runs[0].shape[1]
-    rows = [np.arange(run.shape[0]) for run in runs]
+    rows = all_rows(runs)
     if selected is not None:
         if [np.shape(flags) for flags in selected] != [numbers.shape for numbers in rows]:
             raise InputError("bad_parameter", "selected must hold a flag for each row of each run.")
@@ -109,5 +109,6 @@ def _is_tame(pool: Pool) -> bool:
         return float(squares) < limit**2 or float(np.abs(block).max()) < limit
 
     limit = LARGEST_VALUE / max(float(pool.root_weights.max()), 1.0)
-    panels = pool.panels(SURVEY_PANEL)
-    return all(in_parallel(lambda panel: all(is_small(u) for _, u in pool.raw(panel)), panels))
+    parts = map(pool.span, blocks(len(pool), SURVEY_ROWS))
+    readings = [part.raw(panel) for part in parts for panel in part.panels(SURVEY_PANEL)]
+    return all(in_parallel(lambda reading: all(is_small(u) for _, u in reading), readings))

@@ -48,6 +48,12 @@ class Snapshots(Protocol):
     def __getitem__(self, window: tuple[slice | Ints, slice], /) -> Floats: ...
 
 
+def all_rows(runs: Sequence[Snapshots]) -> list[Ints]:
+    """Each run's row numbers, as views of one array."""
+    numbers = np.arange(max(run.shape[0] for run in runs))
+    return [numbers[: run.shape[0]] for run in runs]
+
+
 @dataclass(frozen=True)
 class Pool:
     """These `rows` of each run, stacked, as points x = √w (u − origin), so that d = |x − x′|.
@@ -100,7 +106,7 @@ class Pool:
 
     def whole(self) -> Self:
         """Every row of every run."""
-        return replace(self, rows=[np.arange(run.shape[0]) for run in self.runs])
+        return replace(self, rows=all_rows(self.runs))
 
     def take(self, members: Ints) -> Self:
         """Only these snapshots, by their increasing numbers in the stack."""

@@ -37,18 +37,21 @@ def _prefetch(_: Any, address: Any) -> Any:
 @njit([void(block, _ROW, _ROW, _TABLE) for block in _BLOCKS], cache=True, nogil=True)
 def weigh(block: Floats, origin: Floats, roots: Floats, points: Floats) -> None:
     """points = √w (block − origin)."""
-    rows, width = block.shape
+    (rows, width), start, stride = block.shape, np.int64(block.ctypes.data), block.strides[0]
     if width < VECTOR:
         for top in range(0, rows, ROWS_IN_CACHE):
             given, found = block[top : top + ROWS_IN_CACHE], points[top:]
             for n in range(width):
+                ahead = start + (top + ROWS_IN_CACHE) * stride + n * ROWS_IN_CACHE * block.itemsize
+                for offset in range(0, ROWS_IN_CACHE * block.itemsize, CACHE_LINE):
+                    _prefetch(ahead + offset)  # type: ignore[call-arg]
                 zero, root = origin[n], roots[n]
                 for i in range(len(given)):
                     found[i, n] = (given[i, n] - zero) * root
         return
     lines = min(width * block.itemsize // CACHE_LINE + 1, LINES_AHEAD)
     for i in range(rows):
-        ahead = np.int64(block.ctypes.data) + (i + ROWS_AHEAD) * block.strides[0]
+        ahead = start + (i + ROWS_AHEAD) * stride
         for line in range(lines):
             # Numba supplies the first argument itself.
             _prefetch(ahead + line * CACHE_LINE)  # type: ignore[call-arg]
