@@ -20,6 +20,7 @@ FLOOR = 5.0
 REFITS = 3
 GAP = 6.0
 FEW_LEVELS = 100
+CLEARLY_RADIAL = 0.05
 MOST_LOPSIDED, CROWDED = 0.5, 0.7
 
 
@@ -46,7 +47,12 @@ def radius(axes: Floats, sample: Ints, pair: slice = slice(2)) -> Floats | None:
     low, median, high = quantiles(points[pair], 0.02, 0.5, 0.98)
     starts = np.array([median, (low + high) / 2])
     away = np.square(points[pair] - starts[:, :, None]).sum(axis=1)
-    fits = [fit for squared in away if (fit := _inner_state(points, squared))]
+    fits = []
+    for squared in away:
+        if fit := _inner_state(points, squared):
+            fits.append(fit)
+            if fit.angular < CLEARLY_RADIAL:
+                break
     best = min(fits, key=lambda fit: fit.angular, default=None)
     if best is None or best.angular > 0.5:
         return None
