@@ -82,7 +82,7 @@ def summary(trials: list[Trial]) -> tuple[float, str]:
     """The coverage, in which a missing estimate is a miss, and the cells after it."""
     truth = trials[0][1]
     value, low, high = np.array([(e.value, e.low, e.high) for e, _ in trials if e]).T
-    coverage = np.count_nonzero((low <= truth) & (truth <= high)) / len(trials)
+    coverage = int(np.count_nonzero((low <= truth) & (truth <= high))) / len(trials)
     cells = f"{truth:.4g} | {np.median(value):.4g} | {np.median(high - low):.3g}"
     return coverage, f"{cells} | {len(trials) - len(value)}"
 
