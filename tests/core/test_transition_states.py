@@ -5,10 +5,10 @@ import pytest
 
 from attractory.core.diffusion.map import diffusion_map
 from attractory.core.flows.convection import convection
-from attractory.core.flows.noise import remembering_noise
+from attractory.core.flows.noise import relaxed, remembering_noise
 from attractory.core.timeline import Timeline
 from attractory.core.transition.model import transition_matrix
-from attractory.core.transition.states import two_states
+from attractory.core.transition.states import longest_first, split_at_half, two_states
 from attractory.core.transition.visits import BETWEEN, visits
 from tests.support.chains import codes, noisy_ring, switching
 
@@ -198,3 +198,14 @@ def test_scattered_missing_rows_do_not_shorten_the_lifetimes():
     holed[np.random.default_rng(0).random(len(holed)) < 0.02] = np.nan
     whole = transition_matrix(embedding[:, :2], timeline)
     assert lives(transition_matrix(holed, timeline)) == pytest.approx(lives(whole), rel=0.06)
+
+
+def test_a_long_record_s_interval_allows_for_a_boundary_that_is_off_centre():
+    random, lives = np.random.default_rng(0), (80, 16)
+    switches = np.cumsum(random.exponential(lives, (40_000, 2)))
+    jumps = np.searchsorted(switches, np.arange(3_000_000)) % 2
+    height = relaxed(0.3 * jumps, 0.7) ** 1.3
+    timeline = Timeline.regular(len(height))
+    _, found = longest_first(split_at_half(height, timeline), timeline, "autocorrelation")
+    long = found.estimates[0]
+    assert long.low < lives[0] < long.value / 1.03

@@ -24,9 +24,12 @@ def _student(freedom: int) -> float:
     return float(scipy.special.stdtrit(freedom, 0.975))
 
 
-def positive_estimate(value: float, left_out: Floats, unit: str) -> Estimate:
-    """The interval is even in the logarithm, so it never reaches zero."""
-    factor = np.exp(half_width(np.log(left_out)))
+def positive_estimate(value: float, left_out: Floats, unit: str, doubt: float = 0.0) -> Estimate:
+    """The interval is even in the logarithm, so it never reaches zero.
+
+    `doubt` is a relative error that no length of record removes.
+    """
+    factor = np.exp(math.hypot(half_width(np.log(left_out)), doubt))
     return Estimate(float(value), float(value / factor), float(value * factor), unit)
 
 

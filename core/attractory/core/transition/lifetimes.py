@@ -22,6 +22,8 @@ type LifetimeMethod = Literal["autocorrelation", "exits", "visits"]
 EARLY_LEVEL, LATE_LEVEL = 0.6, 0.25
 DISAGREEMENT = 1.5
 LEAST_REACH = 1.4
+# The share of the rows between the cores that may be on the wrong side of the boundary.
+MISPLACED = 0.25
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,9 @@ def lifetimes(
     )
     # Two states' indicators have one autocorrelation.
     decays = [_decay(Indicator(state == n, timeline)) for n in range(1 if sets == 2 else sets)]
+    between = np.count_nonzero(core == BETWEEN)
     decayed = [
-        None if rate is None else _from_decay(rate, Indicator(state == n, timeline))
+        None if rate is None else _from_decay(rate, Indicator(state == n, timeline), between)
         for n, rate in zip(range(sets), cycle(decays))
     ]
     plausible = tuple(
@@ -95,10 +98,11 @@ def _decay(indicator: Indicator) -> Floats | None:
     return np.asarray(np.log(first / last) / ((late - early) * indicator.timeline.dt))
 
 
-def _from_decay(rate: Floats, indicator: Indicator) -> Estimate:
+def _from_decay(rate: Floats, indicator: Indicator, between: int) -> Estimate:
     rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
     life = 1 / (rate * (1 - inside / rows))
-    return positive_estimate(life[0], life[1:], indicator.timeline.unit)
+    doubt = np.log1p(MISPLACED * between / (rows[0] - inside[0]))
+    return positive_estimate(life[0], life[1:], indicator.timeline.unit, doubt)
 
 
 def _counted(labels: Ints, sets: int, timeline: Timeline) -> tuple[Estimate, ...]:
