@@ -23,6 +23,7 @@ IDLE_CPU_SHARE = 0.1
 class Served:
     http: Run
     command: Run | None = None
+    is_job: bool = False
 
 
 class Server(ExitStack):
@@ -45,7 +46,7 @@ class Server(ExitStack):
         flags = [flag for pair in parameters.items() for flag in _flags(*pair)]
         command = self.command("run", analysis, *inputs, *flags, "--json", "--no-reuse")
         assert json.loads(command.answer)["values"] == http.answer["values"]
-        return Served(http, command)
+        return Served(http, command, is_job=True)
 
     def http(self, requests: Callable[[], Any], most_runs: int = RUNS) -> Run:
         """The memory is the most that any one of the server's processes had resident."""

@@ -15,7 +15,7 @@ def row(compared: Comparison) -> str:
     ours, peer, served = compared.library, compared.peer, compared.served
     ratio = peer.seconds / (ours or served.http).seconds
     http = _cost(served.http) if served else ""
-    if served and ours and ours.seconds > LONG_SECONDS:
+    if served and served.is_job and ours and ours.seconds > LONG_SECONDS:
         overhead = served.http.seconds / ours.seconds - 1
         http += ", " + _bold(f"{overhead:+.0%}", overhead > MOST_HTTP_OVERHEAD)
     return _line(
