@@ -55,7 +55,7 @@ def lifetimes(
     )
     # Two states' indicators have one autocorrelation.
     decays = [_decay(Indicator(state == n, timeline)) for n in range(1 if sets == 2 else sets)]
-    between = np.count_nonzero(core == BETWEEN)
+    between = int(np.count_nonzero(core == BETWEEN))
     decayed = [
         None if rate is None else _from_decay(rate, Indicator(state == n, timeline), between)
         for n, rate in zip(range(sets), cycle(decays))
