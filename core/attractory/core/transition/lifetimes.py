@@ -22,8 +22,6 @@ type LifetimeMethod = Literal["autocorrelation", "exits", "visits"]
 EARLY_LEVEL, LATE_LEVEL = 0.6, 0.25
 DISAGREEMENT = 1.5
 LEAST_REACH = 1.4
-# The share of the rows between the cores that may be on the wrong side of the boundary.
-MISPLACED = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,12 @@ class Lifetimes:
 
 
 def lifetimes(
-    state: Ints, core: Ints, timeline: Timeline, sets: int, rule: LifetimeRule = "autocorrelation"
+    state: Ints,
+    core: Ints,
+    timeline: Timeline,
+    sets: int,
+    rule: LifetimeRule = "autocorrelation",
+    misplaced: float = 0.0,
 ) -> Lifetimes:
     """Each state's mean stay, for labels that `objection` lets pass.
 
@@ -43,6 +46,7 @@ def lifetimes(
     rate k, lasts 1 / (k (1 − p)). Flicker at the boundary does not change that, but it holds only
     for stays that end at random; for others, and where nothing flickers, visits are counted.
     `exits`: the time in the state over the number of times that its label ends.
+    `misplaced` is the share of the rows between the cores that may have the wrong label.
     """
     crossed = _counted(state, sets, timeline)
     if rule == "exits" or not (core == BETWEEN).any():
@@ -55,9 +59,9 @@ def lifetimes(
     )
     # Two states' indicators have one autocorrelation.
     decays = [_decay(Indicator(state == n, timeline)) for n in range(1 if sets == 2 else sets)]
-    between = int(np.count_nonzero(core == BETWEEN))
+    doubted = misplaced * int(np.count_nonzero(core == BETWEEN))
     decayed = [
-        None if rate is None else _from_decay(rate, Indicator(state == n, timeline), between)
+        None if rate is None else _from_decay(rate, Indicator(state == n, timeline), doubted)
         for n, rate in zip(range(sets), cycle(decays))
     ]
     plausible = tuple(
@@ -98,10 +102,10 @@ def _decay(indicator: Indicator) -> Floats | None:
     return np.asarray(np.log(first / last) / ((late - early) * indicator.timeline.dt))
 
 
-def _from_decay(rate: Floats, indicator: Indicator, between: int) -> Estimate:
+def _from_decay(rate: Floats, indicator: Indicator, doubted: float) -> Estimate:
     rows, inside, *_ = without_each(indicator.tallies(0, BLOCKS))
     life = 1 / (rate * (1 - inside / rows))
-    doubt = np.log1p(MISPLACED * between / (rows[0] - inside[0]))
+    doubt = np.log1p(doubted / (rows[0] - inside[0]))
     return positive_estimate(life[0], life[1:], indicator.timeline.unit, doubt)
 
 

@@ -24,6 +24,8 @@ from attractory.core.transition.visits import BETWEEN
 IN_RADIUS, IN_ONE_COLUMN, IN_A_DIRECTION, ACROSS_A_RING = 0.85, 0.7, 0.45, 0.12
 BEYOND_DOUBT = 0.3
 THIN_RING = 1.9
+# A slow coordinate is not linear in a blend of the states, so its middle may be off their boundary.
+MISPLACED = 0.25
 NO_VALLEY = "the density has no valley between two peaks"
 
 
@@ -108,7 +110,7 @@ def longest_first(
     if states.objection:
         return states, Lifetimes((), None)
     labelled = timeline.without(states.state == MISSING)
-    stays = lifetimes(states.state, states.core, labelled, states.count, rule)
+    stays = lifetimes(states.state, states.core, labelled, states.count, rule, MISPLACED)
     if stays.objection:
         return one_state(timeline, stays.objection), stays
     order = np.argsort([-life.value for life in stays.estimates], kind="stable")
