@@ -1,8 +1,9 @@
 """Every change of a stored job's state. The attempt number fences all that a worker does."""
 
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Update, exists, func, insert, select, update
 
 from attractory.store import bundles, presence
 from attractory.store.bundles import Bundle
@@ -16,6 +17,17 @@ from attractory.store.users import User, charge
 
 def claim(store: Store, worker: str) -> AnyRow | None:
     """Start the job whose owner has the fewest running, and was served the longest ago."""
+    start = _start_of_fairest(worker, store.settings.job_memory, store.settings.lease_seconds)
+    with store.database.connection() as connection:
+        if job := connection.execute(start).first():
+            served = update(users).where(users.c.name == job.owner).values(last_served=Now())
+            connection.execute(served)
+        return job
+
+
+@cache
+def _start_of_fairest(worker: str, memory: int, lease_seconds: float) -> Update:
+    """Kept, as building it takes longer than running it."""
     queued, source, running = jobs.alias(), jobs.alias(), jobs.alias()
     waits = exists().where(
         links.c.job == queued.c.id, links.c.source == source.c.id, source.c.status.in_(UNFINISHED)
@@ -27,9 +39,7 @@ def claim(store: Store, worker: str) -> AnyRow | None:
         .subquery()
     )
     # A job too large for every worker is taken all the same, so that it ends with that reason.
-    fits = (queued.c.memory <= store.settings.job_memory) | (
-        queued.c.memory > presence.largest_memory()
-    )
+    fits = (queued.c.memory <= memory) | (queued.c.memory > presence.largest_memory())
     fairest = (
         select(queued.c.id)
         .join(users, users.c.name == queued.c.owner)
@@ -39,25 +49,20 @@ def claim(store: Store, worker: str) -> AnyRow | None:
         .limit(1)
         .with_for_update(skip_locked=True, of=queued)
     )
-    start = (
+    return (
         update(jobs)
         .where(jobs.c.id == fairest.scalar_subquery(), jobs.c.status == Status.QUEUED)
         .values(status=Status.RUNNING, attempts=jobs.c.attempts + 1, worker=worker)
-        .values(started=Now(), lease_until=_lease_end(store), progress=0, stage="starting")
+        .values(started=Now(), lease_until=Now() + lease_seconds, progress=0, stage="starting")
+        .returning(jobs)
     )
-    with store.database.connection() as connection:
-        if job := connection.execute(start.returning(jobs)).first():
-            served = update(users).where(users.c.name == job.owner).values(last_served=Now())
-            connection.execute(served)
-        return job
 
 
 def heartbeat(store: Store, job: AnyRow, progress: float, stage: str) -> bool:
     """Renew the lease. False means that the job was cancelled, deleted or given to another."""
     with store.database.connection() as connection:
-        return _change(
-            connection, _held(job), lease_until=_lease_end(store), progress=progress, stage=stage
-        )
+        until = Now() + store.settings.lease_seconds
+        return _change(connection, _held(job), lease_until=until, progress=progress, stage=stage)
 
 
 def succeed(
@@ -122,10 +127,6 @@ def _retry_or_fail(store: Store, which: ColumnElement[bool], cause: str) -> bool
 def _held(job: AnyRow) -> ColumnElement[bool]:
     held: ColumnElement[bool] = (jobs.c.id == job.id) & (jobs.c.attempts == job.attempts)
     return held & (jobs.c.status == Status.RUNNING)
-
-
-def _lease_end(store: Store) -> ColumnElement[float]:
-    return Now() + store.settings.lease_seconds
 
 
 def _end(connection: Connection, which: ColumnElement[bool], status: Status, **more: Any) -> bool:
