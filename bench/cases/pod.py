@@ -27,6 +27,9 @@ def fields(bench: Bench) -> Iterator[Comparison]:
     served = bench.server.job("pod", rank=10, **uploaded(bench.server, runs, weights))
     assert served.http.answer["values"]["energy"] == leading.library.answer.tolist()
     yield replace(leading, served=served)
+    if bench.scale != "large":
+        # Past about 30, the modes are those of the noise.
+        yield decomposition(bench, runs, weights, 60)
     # All the large runs would take the peer several minutes.
     yield decomposition(bench, runs[: bench.sized(None, None, 2)], weights, None)
 

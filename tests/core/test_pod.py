@@ -7,6 +7,7 @@ from attractory.core.errors import InputError
 from attractory.core.flows.wakes import wakes
 from attractory.core.overlap import principal
 from attractory.core.overlap.pod import pod
+from attractory.core.overlap.pool import Pool
 
 SHAPES = pytest.mark.parametrize(("rows", "width"), [(30, 700), (400, 9), (20, 40)])
 
@@ -55,6 +56,14 @@ def test_iteration_agrees_with_the_full_decomposition(noise):
     assert_allclose(
         np.abs(found.coefficients), np.abs(coefficients[:, :4]), atol=1e-4 * energy[0] ** 0.5
     )
+
+
+@pytest.mark.parametrize(("noise", "passes"), [(0.003, range(3, 7)), (30, [2])])
+def test_iteration_stops_early_only_among_the_modes_of_noise(noise, passes, monkeypatch):
+    made, summed = [], Pool.summed
+    monkeypatch.setattr(Pool, "summed", lambda *given: made.append(1) or summed(*given))
+    pod([run.values for run in wakes(4, 230, 1000, noise=noise).runs], rank=4)
+    assert len(made) in passes
 
 
 def test_nearly_equal_energies_are_told_apart():

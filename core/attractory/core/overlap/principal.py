@@ -10,7 +10,7 @@ import numpy as np
 from attractory.core import progress
 from attractory.core.arrays import Floats, with_fixed_signs
 from attractory.core.errors import InputError
-from attractory.core.krylov import refinements
+from attractory.core.krylov import Ritz, refinements
 from attractory.core.overlap.eigenpairs import (
     NEGLIGIBLE,
     NEGLIGIBLE_IF_UNEQUAL,
@@ -140,7 +140,7 @@ def _by_covariance(pool: Pool, rank: int | None) -> PrincipalAxes:
 def _by_iteration(pool: Pool, rank: int, tolerance: float) -> PrincipalAxes | None:
     """From the Gram matrix, which is never formed: a step is one pass over the data.
 
-    Gives up when the whole matrix would have cost no more.
+    Gives up when the whole matrix would cost no more, which the second step can often foresee.
     """
     scatters: dict[slice, float] = {}
 
@@ -161,12 +161,24 @@ def _by_iteration(pool: Pool, rank: int, tolerance: float) -> PrincipalAxes | No
     progress.report(0, STAGE)
     start = np.random.default_rng(0).standard_normal((len(pool), rank + SPARE_VECTORS))
     steps = refinements(times_gram, start, known=np.full(len(pool), len(pool) ** -0.5))
-    most = min(len(pool), pool.width) // 2 // start.shape[1]
+    size = min(len(pool), pool.width)
+    most = size // 2 // start.shape[1]
     for step, ritz in enumerate(islice(steps, most)):
         progress.report(step / (step + 3), STAGE)
         shares = ritz.values[:rank]
-        if (ritz.errors[:rank] <= tolerance * shares + NEGLIGIBLE * shares[0]).all():
+        allowed = tolerance * shares + NEGLIGIBLE * shares[0]
+        if (ritz.errors[:rank] <= allowed).all():
             values = total() * shares[shares > NEGLIGIBLE * shares[0]]
             coefficients = ritz.vectors[:, : len(values)] * np.sqrt(values)
             return PrincipalAxes(values / len(pool), total() / len(pool), coefficients)
+        if step == 1 and size <= LARGEST_MATRIX and not _may_settle(ritz, allowed, 2 * most // 3):
+            break
     return None
+
+
+def _may_settle(ritz: Ritz, allowed: Floats, steps: int) -> bool:
+    """By Chebyshev's bound: errors shrink slowly for modes barely above the last spare one."""
+    floor = max(ritz.values[-1], NEGLIGIBLE * ritz.values[0])
+    rates = np.arccosh(np.maximum(2 * ritz.values[: len(allowed)] / floor - 1, 1))
+    excess = np.log(np.maximum(ritz.errors[: len(allowed)] / allowed, 1))
+    return bool((excess <= steps * rates).all())
