@@ -12,6 +12,7 @@ from typing import get_args
 import click
 
 import bench.cases
+from attractory.worker import warmup
 from bench import table
 from bench.harness import Bench, Scale
 from bench.served import Server
@@ -31,6 +32,9 @@ def main(modules: tuple[str, ...], scales: tuple[Scale, ...], only: tuple[str, .
         for case in importlib.import_module(f"bench.cases.{name}").CASES
         if not only or case.__name__ in only
     ]
+    # On a new installation, compiling would pass for a long run, which is timed only once.
+    for rehearse in warmup.STEPS["jobs"]:
+        rehearse()
     click.echo(table.header())
     failed = False
     with TemporaryDirectory(prefix="attractory-bench-") as root, Server(Path(root)) as server:
