@@ -62,7 +62,7 @@ def test_iteration_agrees_with_the_full_decomposition(noise):
 def test_iteration_stops_early_only_among_the_modes_of_noise(noise, passes, monkeypatch):
     made, summed = [], Pool.summed
     monkeypatch.setattr(Pool, "summed", lambda *given: made.append(1) or summed(*given))
-    pod([run.values for run in wakes(4, 230, 1000, noise=noise).runs], rank=4)
+    pod([run.values for run in wakes(4, 230, 1000, noise=noise).runs], rank=10)
     assert len(made) in passes
 
 
